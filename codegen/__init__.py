@@ -1,0 +1,1 @@
+"""Generates the bindings from C headers. Never imported at run time."""

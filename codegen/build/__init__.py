@@ -1,0 +1,1 @@
+"""Generating and compiling everything, in parallel, and only what has changed."""

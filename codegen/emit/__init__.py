@@ -1,0 +1,1 @@
+"""Descriptions and plans to files: one module for each kind of output."""

@@ -1,0 +1,145 @@
+"""`c<library>.pxd` and `.pyx`: the C layer that Cython code cimports."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+
+from codegen import ctype, model
+from codegen.catalogue import Library
+from codegen.ctype import VOID, CType, Named, Pointer
+from codegen.emit import c_header
+from codegen.emit.c_text import PREFIX, declare, parameters, prefixed
+from codegen.names import cython_name
+
+_CYTHON_NUMBERS = {"bool": "hipb_bool"}
+
+
+def _cython(type_: CType, name: str = "") -> str:
+    return declare(type_, name, lambda each: _CYTHON_NUMBERS.get(each, each))
+
+
+def _named(name: str, c_name: str = "") -> str:
+    return f'{cython_name(name)} "{PREFIX}{c_name or name}"'
+
+
+def _params(params: tuple[model.Param, ...]) -> str:
+    return ", ".join(_cython(param.type, cython_name(param.name)) for param in params)
+
+
+def _failure(function: model.Function, scope: model.Description, library: Library) -> tuple[str, str]:
+    """What the C function returns when it has raised, and the clause that tells Cython so."""
+    result, found = scope.resolve(function.result), scope.declaration(function.result)
+    spelled = declare(function.result, "", prefixed(PREFIX))
+    if isinstance(found, model.Enum):
+        member = library.not_supported if library.not_supported in found.members else list(found.members)[-1]
+        return PREFIX + member, f"except? {member}"
+    if isinstance(found, model.Record):
+        return f"HIPB_ZERO({spelled})", "except *"
+    if isinstance(result, Pointer) or found:
+        return "NULL", "except? NULL"
+    return f"({spelled})-1", "except? -1"
+
+
+def _definitions(scope: model.Description, library: Library) -> Iterator[str]:
+    spell = prefixed(PREFIX)
+    yield from c_header.types(scope, PREFIX)
+    for each in scope.functions.values():
+        arguments = ", ".join(f"a{i}" for i in range(len(each.params)))
+        call = f'"hip.c{library.name}", "{each.name}", {PREFIX}{each.name}, '
+        call += f"({parameters(each.params, spell, False)}), ({arguments})"
+        if each.result == VOID:
+            yield f"HIPB_PROCEDURE({call})"
+        else:
+            yield f"HIPB_FUNCTION({call}, {declare(each.result, '', spell)}, {_failure(each, scope, library)[0]})"
+
+
+def _function(function: model.Function, name: str, scope: model.Description, library: Library) -> str:
+    head = f"{_named(name, function.name)}({_params(function.params)})"
+    if function.result == VOID:
+        return f"int {head} except -1"
+    return f"{_cython(function.result, head)} {_failure(function, scope, library)[1]}"
+
+
+def _declarations(scope: model.Description, library: Library) -> Iterator[str]:
+    yield from (f"ctypedef {each.keyword} {_named(each.name)}" for each in scope.all(model.Record) if not each.opaque)
+    for record in scope.all(model.Record):
+        if record.opaque:
+            yield f"ctypedef {record.keyword} {_named(record.name)}:\n    pass"
+    for each in scope.declarations:
+        if isinstance(each, model.Enum):
+            members = "".join(f"\n    {_named(member)}" for member in each.members) or "\n    pass"
+            yield f"ctypedef enum {_named(each.name)}:{members}"
+        elif isinstance(each, model.Record) and not each.opaque:
+            fields = [_cython(f.type, f'{cython_name(f.name)} "{f.name}"') for f in scope.flat_fields(each)]
+            fields = [_without_plain_c_name(field) for field in fields] or ["pass"]
+            yield f"ctypedef {each.keyword} {_named(each.name)}:" + "".join(f"\n    {field}" for field in fields)
+        elif isinstance(each, model.Typedef):
+            yield "ctypedef " + _without_plain_c_name(_cython(each.type, _named(each.name)))
+        elif isinstance(each, model.Callback):
+            yield f"ctypedef {_cython(each.result, f'(*{_named(each.name)})({_params(each.params)})')} noexcept"
+        elif isinstance(each, model.Constant | model.Initializer):
+            yield _cython(each.type, _named(each.name))
+        elif isinstance(each, model.Constructor):
+            yield _cython(each.result, f"{_named(each.name)}({_params(each.params)})")
+        elif isinstance(each, model.Function):
+            yield _function(each, each.name, scope, library)
+    for alias in scope.all(model.Alias):
+        if alias.target in scope.functions:
+            yield _function(scope.functions[alias.target], alias.name, scope, library)
+        elif alias.target in scope.members:
+            yield _cython(Named(scope.members[alias.target].name), _named(alias.name, alias.target))
+        else:
+            yield f"ctypedef {alias.target} {_named(alias.name, alias.target)}"
+
+
+def _without_plain_c_name(declaration: str) -> str:
+    """Drops a C name that says nothing new."""
+    before, c_name, after = declaration.split('"')
+    return before.rstrip() + after if before.split()[-1].lstrip("*(") == c_name else declaration
+
+
+def pxd(scope: model.Description, library: Library) -> str:
+    head = [
+        f"# The C API of {library.name} {scope.version}. Generated: do not edit.",
+        "# A function finds its symbol at its first call, and raises in its caller if there is none.",
+        "# cython: language_level=3",
+        "",
+        f"from libc.stdint cimport {', '.join(name for name in ctype.NUMBERS if 'int' in name and '_t' in name)}",
+        "from hip._runtime.first_call cimport hipb_bool",
+        *(f"from hip.c{each.library} cimport *" for each in scope.dependencies),
+        "",
+        "cdef extern from * nogil:",
+    ]
+    verbatim = "\n".join(['r"""', *_definitions(scope, library), '"""'])
+    body = "\n".join([verbatim, *_declarations(scope, library)])
+    return "\n".join(head) + "\n" + textwrap.indent(body, "    ") + "\n"
+
+
+def pyx(scope: model.Description, library: Library) -> str:
+    status = scope.declaration(Named(library.status)) if library.status else None
+    code = status.members.get(library.not_supported, 1) if isinstance(status, model.Enum) else 1
+    functions = scope.functions.values()
+    statusless = [each.name for each in functions if status is None or scope.declaration(each.result) is not status]
+    return f'''# Generated: do not edit.
+"""Where the symbols of {library.name} come from. Set `DLL` before the first call to choose the library's file."""
+
+from hip._runtime.loader import Library
+
+DLL = {library.sonames[-1].encode()!r}
+
+
+cdef int not_supported() noexcept nogil:
+    return {code}
+
+
+_library = Library(
+    name={library.name!r},
+    version={scope.version!r},
+    sonames={library.sonames!r},
+    chosen_file=lambda: DLL,
+    symbols={ {each.name: each.symbol for each in functions if each.renamed}!r},
+    statusless={statusless!r},
+    not_supported=<size_t><void *>not_supported,
+)
+'''

@@ -1,0 +1,1 @@
+"""Headers to descriptions. The only part of the generator that imports libclang."""

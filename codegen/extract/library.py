@@ -1,0 +1,190 @@
+"""One library's headers to its description."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import Path
+
+from clang.cindex import AvailabilityKind, Cursor, CursorKind, LinkageKind
+
+from codegen import ctype, model
+from codegen.catalogue import Library
+from codegen.errors import GenerationError
+from codegen.extract.macros import Macro, read_initializer, read_macros
+from codegen.extract.parser import Parser, evaluate
+from codegen.extract.types import VECTOR_TEMPLATE, TypeReader, Unsupported
+
+_RECORDS = (CursorKind.STRUCT_DECL, CursorKind.UNION_DECL, CursorKind.CLASS_DECL)
+_TYPEDEFS = (CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL)
+_TYPES = (*_TYPEDEFS, CursorKind.ENUM_DECL)
+_TEMPLATES = (CursorKind.FUNCTION_TEMPLATE, CursorKind.CLASS_TEMPLATE, CursorKind.TYPE_ALIAS_TEMPLATE_DECL)
+
+
+def has_header(header: str, include_dirs: list[Path]) -> bool:
+    return any((folder / header).is_file() for folder in include_dirs)
+
+
+@cache
+def _matches(path: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase("/".join(Path(path).parts[-1 - each.count("/") :]), each) for each in patterns)
+
+
+def _top_level(parent: Cursor) -> Iterator[Cursor]:
+    for cursor in parent.get_children():
+        if cursor.kind == CursorKind.LINKAGE_SPEC:
+            yield from _top_level(cursor)
+        elif cursor.location.file:
+            yield cursor
+
+
+def _parse(parser: Parser) -> list[Cursor]:
+    """The top-level cursors. A template has no layout until it is used, so the vector types get a use."""
+    cursors = list(_top_level(parser.parse().cursor))
+    vectors = [
+        cursor.spelling
+        for cursor in cursors
+        if cursor.kind in _TYPEDEFS
+        and VECTOR_TEMPLATE.fullmatch((type_ := cursor.underlying_typedef_type.get_canonical()).spelling)
+        and type_.get_size() < 0
+    ]
+    if not vectors:
+        return cursors
+    return list(_top_level(parser.parse("".join(f"static_assert(sizeof({name}));\n" for name in vectors)).cursor))
+
+
+class _Extraction:
+    def __init__(self, library: Library, parser: Parser, dependencies: tuple[model.Description, ...]) -> None:
+        self.library, self.parser, self.dependencies = library, parser, dependencies
+        self.reader = TypeReader(self.description(()).types)
+        self.skipped: dict[str, str] = {}
+
+    def description(self, declarations: tuple[model.Declaration, ...], version: str = "") -> model.Description:
+        return model.Description(self.library.name, version, declarations, self.dependencies)
+
+    def scope(self) -> model.Description:
+        return self.description(tuple(self.reader.declarations.values()))
+
+    def run(self) -> model.Description:
+        owns, borrows = tuple(self.library.owns), tuple(self.library.borrows)
+        macros: dict[str, Macro] = {}
+        for cursor in _parse(self.parser):
+            path = cursor.location.file.name
+            if not (_matches(path, owns) or (cursor.kind in _TYPES and _matches(path, borrows))):
+                continue
+            if cursor.kind == CursorKind.MACRO_DEFINITION:
+                macros[cursor.spelling] = Macro.read(cursor)
+                continue
+            try:
+                self._declaration(cursor)
+            except Unsupported as reason:
+                self.skipped.setdefault(cursor.spelling, str(reason))
+        self._macros(macros)
+        for name, why in self.skipped.items():
+            self.reader.add(model.Skipped(name, why))
+        found = self.reader.declarations
+        parts = [
+            str(each.value) for name in self.library.version if isinstance(each := found.get(name), model.Constant)
+        ]
+        return self.description(tuple(found.values()), ".".join(parts))
+
+    def _declaration(self, cursor: Cursor) -> None:
+        kind = cursor.kind
+        if kind == CursorKind.FUNCTION_DECL:
+            self._function(cursor)
+        elif kind in _TYPEDEFS:
+            self.reader.typedef(cursor)
+        elif kind == CursorKind.ENUM_DECL and cursor.is_anonymous():
+            for member in cursor.get_children():
+                if member.kind == CursorKind.ENUM_CONSTANT_DECL:
+                    type_ = ctype.Named(cursor.enum_type.get_canonical().spelling)
+                    self.reader.add(model.Constant(member.spelling, type_, member.enum_value))
+        elif kind == CursorKind.ENUM_DECL:
+            self.reader.enum(cursor, "")
+        elif kind in _RECORDS and not cursor.is_anonymous():
+            self.reader.record(cursor, "")
+        elif kind == CursorKind.VAR_DECL:
+            value = evaluate(cursor) if cursor.type.is_const_qualified() else None
+            if value is None:
+                raise Unsupported("variable")
+            type_of_value = ctype.with_const(self.reader.read(cursor.type, cursor.spelling), False)
+            self.reader.add(model.Constant(cursor.spelling, type_of_value, value))
+        elif kind in _TEMPLATES:
+            raise Unsupported("C++ template")
+        elif kind == CursorKind.NAMESPACE and cursor.spelling:
+            raise Unsupported("C++ namespace")
+
+    def _function(self, cursor: Cursor) -> None:
+        name = cursor.spelling
+        inline = cursor.get_definition() is not None or cursor.linkage != LinkageKind.EXTERNAL
+        if inline and not name.startswith("make_"):
+            raise Unsupported("inline only")
+        if not inline and cursor.mangled_name != name:
+            raise Unsupported("C++ linkage")
+        if cursor.type.get_canonical().is_function_variadic():
+            raise Unsupported("variadic")
+        result = ctype.with_const(self.reader.read(cursor.result_type, f"{name}_result"), False)
+        params = self.reader.params(list(cursor.get_arguments()), name)
+        if inline:
+            self._constructor(model.Constructor(name, result, params))
+        else:
+            deprecated = cursor.availability == AvailabilityKind.DEPRECATED
+            self.reader.add(model.Function(name, result, params, deprecated=deprecated))
+
+    def _constructor(self, helper: model.Constructor) -> None:
+        scope = self.scope()
+        record = scope.declaration(helper.result)
+        fields = record.fields if isinstance(record, model.Record) else ()
+        if not fields or [scope.sizeof(f.type) for f in fields] != [scope.sizeof(p.type) for p in helper.params]:
+            raise Unsupported("inline only")
+        self.reader.add(helper)
+
+    def _macros(self, macros: dict[str, Macro]) -> None:
+        for macro in list(macros.values()):
+            if self._rename(macro):
+                del macros[macro.name]
+        scope = self.scope()
+        for name, type_name in self.library.initializers.items():
+            record = scope.declaration(ctype.Named(type_name))
+            if name in macros and isinstance(record, model.Record):
+                try:
+                    self.reader.add(read_initializer(name, type_name, record, self.parser))
+                except Unsupported as reason:
+                    self.skipped[name] = str(reason)
+                del macros[name]
+        read_macros(list(macros.values()), self.parser, self.reader, {*scope.types, *scope.members, *scope.functions})
+
+    def _rename(self, macro: Macro) -> bool:
+        """`#define f f_v2` makes `f` the function's name and `f_v2` only its symbol."""
+        found = self.reader.declarations
+        function = found.get(macro.target or "")
+        if not isinstance(function, model.Function) or macro.params is not None:
+            return False
+        if function.name == macro.name or not function.name.startswith(macro.name):
+            return False
+        renamed = dataclasses.replace(function, name=macro.name, renamed=function.name)
+        found.pop(macro.name, None)
+        kept = (renamed if each is function else each for each in found.values())
+        self.reader.declarations = {each.name: each for each in kept}
+        return True
+
+
+def extract(
+    library: Library, include_dirs: list[Path], dependencies: tuple[model.Description, ...] = ()
+) -> model.Description:
+    """Describes `library` from the headers under `include_dirs`, sharing the types of `dependencies`."""
+    for header in library.headers:
+        if not has_header(header, include_dirs):
+            raise GenerationError(f"{library.name}: {header} is not under {', '.join(map(str, include_dirs))}")
+    headers = library.headers + [header for header in library.optional_headers if has_header(header, include_dirs)]
+    return _Extraction(library, Parser(headers, include_dirs, library.flags), dependencies).run()
+
+
+def extract_all(libraries: list[Library], include_dirs: list[Path]) -> Iterator[model.Description]:
+    """Describes each library in turn. A dependency that is not among them has its types declared by its users."""
+    done: dict[str, model.Description] = {}
+    for library in libraries:
+        done[library.name] = extract(library, include_dirs, tuple(done[n] for n in library.depends if n in done))
+        yield done[library.name]

@@ -1,0 +1,1 @@
+"""What the generated modules stand on. It imports nothing generated."""

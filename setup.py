@@ -1,0 +1,34 @@
+"""Hands the extension modules to the project's own build, which generates them first."""
+
+import sys
+from pathlib import Path
+
+from setuptools import Extension, setup
+from setuptools.command.build_ext import build_ext
+
+ROOT = Path(__file__).resolve().parent
+sys.path.insert(0, str(ROOT))
+
+
+class GenerateAndCompile(build_ext):  # type: ignore[misc]
+    def run(self) -> None:
+        from codegen.build.project import build_project
+        from codegen.errors import GenerationError
+
+        try:
+            if self.inplace or self.editable_mode:
+                build_project()
+            else:
+                build_project(Path(self.build_lib), Path(self.build_temp))
+        except GenerationError as error:
+            sys.exit(f"error: {error}")
+
+    def get_outputs(self) -> list[str]:
+        return []
+
+    def get_output_mapping(self) -> dict[str, str]:
+        return {}
+
+
+# The one extension named here makes the wheel a binary one.
+setup(ext_modules=[Extension("hip._runtime.core", [])], cmdclass={"build_ext": GenerateAndCompile})

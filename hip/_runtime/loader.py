@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from ctypes import CDLL
 
+_UNRELEASED = "unreleased"  # the version of a shipped description that no release's headers stand behind
 _ADVICE = (
     "Install ROCm, or set ROCM_PATH to its folder. On an NVIDIA GPU set HIP_PYTHON_BACKEND=nvidia; "
     "with no GPU, HIP_PYTHON_BACKEND=cpu runs the program on the host."
@@ -62,6 +63,14 @@ class Library:
             else:
                 self._opened = discovery.open_library(self.sonames, selection.rocm_folders())
                 selection.settle(f"ROCm's {self.name} was found")
+            if self.version == _UNRELEASED:
+                import warnings
+
+                message = (
+                    f"the bindings for {self.name} describe no released version, so their enum values may not be those "
+                    f"of {discovery.path_of(self._opened)}. Build hip-bindings with ROCM_PATH set to that installation."
+                )
+                warnings.warn(message, RuntimeWarning, stacklevel=2)
         return self._opened
 
     def address(self, function: str) -> int:

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from codegen import catalogue, model, storage
+from codegen.cuda import DESCRIPTIONS as CUDA_DESCRIPTIONS
 from codegen.errors import GenerationError
 from codegen.files import write_if_changed
 
@@ -34,6 +35,13 @@ def _extract(options: argparse.Namespace) -> None:
         )
 
 
+def _extract_cuda(options: argparse.Namespace) -> None:
+    from codegen.extract.cuda import extract_cuda
+
+    for name, text in extract_cuda(options.include, options.hipify).items():
+        print(write_if_changed(options.output / name, text))
+
+
 def _skipped(options: argparse.Namespace) -> None:
     store = storage.Store()
     for library in catalogue.select(catalogue.load(), options.libs):
@@ -54,6 +62,12 @@ def _parser() -> argparse.ArgumentParser:
     extract.add_argument("rocm", type=Path, help="the folder that holds include/")
     extract.add_argument("--output", type=Path, default=storage.SHIPPED, help="default: codegen/api")
     extract.set_defaults(run=_extract)
+
+    cuda = commands.add_parser("extract-cuda", help="describe CUDA's headers, and pair their names with HIP's")
+    cuda.add_argument("hipify", type=Path, help="the program hipify-perl")
+    cuda.add_argument("include", type=Path, nargs="+", help="the folders that hold CUDA's and NCCL's headers")
+    cuda.add_argument("--output", type=Path, default=CUDA_DESCRIPTIONS, help="default: codegen/cuda/api")
+    cuda.set_defaults(run=_extract_cuda)
 
     skipped = commands.add_parser("skipped", parents=[shared], help="list the declarations left out, with the reason")
     skipped.set_defaults(run=_skipped)

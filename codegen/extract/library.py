@@ -142,8 +142,9 @@ class _Extraction:
         self.reader.add(helper)
 
     def _macros(self, macros: dict[str, Macro]) -> None:
+        identities = {macro.name for macro in macros.values() if macro.is_identity}
         for macro in list(macros.values()):
-            if self._rename(macro):
+            if self._rename(macro.unwrapped(identities)):
                 del macros[macro.name]
         scope = self.scope()
         for name, type_name in self.library.initializers.items():

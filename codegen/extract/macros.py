@@ -40,6 +40,15 @@ class Macro:
         return self.body[0] if "".join(self.body[1:]) == call else None
 
     @property
+    def is_identity(self) -> bool:
+        return len(self.body) == 1 and self.params == self.body
+
+    def unwrapped(self, identities: Container[str]) -> Macro:
+        """`#define f WRAP(g)` as `#define f g`, where `WRAP` is one of `identities`."""
+        wrapped = len(self.body) == 4 and self.body[0] in identities and self.body[1::2] == ["(", ")"]
+        return Macro(self.name, self.params, self.body[2:3]) if wrapped else self
+
+    @property
     def could_be_expression(self) -> bool:
         """Anything else might derail the parse of the probes after it."""
         balanced = all(self.body.count(left) == self.body.count(right) for left, right in _BRACKETS.items())

@@ -10,6 +10,17 @@ ROOT = Path(__file__).resolve().parent
 sys.path.insert(0, str(ROOT))
 
 
+def needs_of_headers() -> list[str]:
+    """pip fetches libclang only for a build that reads headers."""
+    from codegen import headers
+    from codegen.errors import GenerationError
+
+    try:
+        return ["libclang>=18"] if headers.chosen() else []
+    except GenerationError as error:
+        sys.exit(f"error: {error}")
+
+
 class GenerateAndCompile(build_ext):  # type: ignore[misc]
     def run(self) -> None:
         from codegen.build.project import build_project
@@ -30,5 +41,8 @@ class GenerateAndCompile(build_ext):  # type: ignore[misc]
         return {}
 
 
-# The one extension named here makes the wheel a binary one.
-setup(ext_modules=[Extension("hip._runtime.core", [])], cmdclass={"build_ext": GenerateAndCompile})
+setup(
+    ext_modules=[Extension("hip._runtime.core", [])],  # makes the wheel a binary one
+    cmdclass={"build_ext": GenerateAndCompile},
+    setup_requires=needs_of_headers(),
+)

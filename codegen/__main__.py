@@ -7,7 +7,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from codegen import catalogue, model, storage
+from codegen import abi, catalogue, generations, headers, model, storage
+from codegen.build import source
 from codegen.cuda import DESCRIPTIONS as CUDA_DESCRIPTIONS
 from codegen.errors import GenerationError
 from codegen.files import write_if_changed
@@ -20,19 +21,41 @@ def _names(text: str) -> list[str]:
 def _build(options: argparse.Namespace) -> None:
     from codegen.build.project import build_project
 
-    build_project(libraries=options.libs, report=partial(print, flush=True))
+    build_project(libraries=options.libs, report=partial(print, flush=True), rocm=options.rocm)
 
 
 def _extract(options: argparse.Namespace) -> None:
-    from codegen.extract.library import extract_all
+    libraries = catalogue.select(catalogue.load(), options.libs and ["hip", *options.libs])
+    described = source.describe(libraries, headers.checked(options.rocm), print)
+    store = storage.Store(options.output or storage.SHIPPED)
+    if options.older:
+        store = generations.Older(options.output or generations.OLDER / generations.name_of(described["hip"]))
+    for name, each in described.items():
+        write_if_changed(store.path(name), store.text_of(each))
+        print(f"{name} {each.version}: {len(each.functions)} functions, {len(each.all(model.Skipped))} left out")
 
+
+def _descriptions(where: str, libraries: list[catalogue.Library]) -> dict[str, model.Description]:
+    path = Path(where)
+    if where in generations.known():
+        store = generations.known()[where]
+    elif path.is_file():
+        return {path.stem: storage.Store(path.parent)[path.stem]}
+    elif "hip" not in (store := storage.Store(path)):
+        if not path.exists():
+            raise GenerationError(f"{where!r} is no file or folder, and none of {', '.join(generations.known())}")
+        return source.describe(libraries, headers.checked(path), lambda _: None)
+    return {each.name: store[each.name] for each in libraries if each.name in store}
+
+
+def _diff(options: argparse.Namespace) -> None:
     libraries = catalogue.select(catalogue.load(), options.libs)
-    for description in extract_all(libraries, [options.rocm / "include"]):
-        write_if_changed(storage.Store(options.output).path(description.library), storage.dumps(description))
-        left_out = len(description.all(model.Skipped))
-        print(
-            f"{description.library} {description.version}: {len(description.functions)} functions, {left_out} left out"
-        )
+    old, new = (_descriptions(where, libraries) for where in (options.old, options.new))
+    shared = [name for name in new if name in old and name in (options.libs or new)]
+    if not shared:
+        raise GenerationError(f"{options.old} and {options.new} have no library in common")
+    for name in shared:
+        print(*abi.report(old[name], new[name]), sep="\n")
 
 
 def _extract_cuda(options: argparse.Namespace) -> None:
@@ -56,11 +79,18 @@ def _parser() -> argparse.ArgumentParser:
     shared.add_argument("--libs", type=_names, metavar="A,B", help="only these libraries, and those that they need")
 
     build = commands.add_parser("build", parents=[shared], help="generate and compile in place")
+    build.add_argument(
+        "--rocm",
+        metavar="DIR",
+        help=f"the folder that holds include/, or `{headers.NONE}` for the committed descriptions "
+        f"(default: ${headers.VARIABLE}, else an installed ROCm, else {headers.NONE})",
+    )
     build.set_defaults(run=_build)
 
     extract = commands.add_parser("extract", parents=[shared], help="describe the headers of a ROCm")
     extract.add_argument("rocm", type=Path, help="the folder that holds include/")
-    extract.add_argument("--output", type=Path, default=storage.SHIPPED, help="default: codegen/api")
+    extract.add_argument("--output", type=Path, help="default: codegen/api")
+    extract.add_argument("--older", action="store_true", help="keep only how it differs, for the loader's guard")
     extract.set_defaults(run=_extract)
 
     cuda = commands.add_parser("extract-cuda", help="describe CUDA's headers, and pair their names with HIP's")
@@ -68,6 +98,11 @@ def _parser() -> argparse.ArgumentParser:
     cuda.add_argument("include", type=Path, nargs="+", help="the folders that hold CUDA's and NCCL's headers")
     cuda.add_argument("--output", type=Path, default=CUDA_DESCRIPTIONS, help="default: codegen/cuda/api")
     cuda.set_defaults(run=_extract_cuda)
+
+    diff = commands.add_parser("diff", parents=[shared], help="list the functions whose ABI differs between two ROCms")
+    diff.add_argument("old", help="a known generation such as 6.4, a ROCm, a description, or a folder of them")
+    diff.add_argument("new", nargs="?", default=str(storage.SHIPPED), help="default: the committed descriptions")
+    diff.set_defaults(run=_diff)
 
     skipped = commands.add_parser("skipped", parents=[shared], help="list the declarations left out, with the reason")
     skipped.set_defaults(run=_skipped)

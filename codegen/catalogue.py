@@ -30,7 +30,11 @@ class Library:
     flags: list[str] = field(default_factory=list)
     version: list[str] = field(default_factory=list)
     initializers: dict[str, str] = field(default_factory=dict)
+    mangled: list[str] = field(default_factory=list)
+    keep_shipped: bool = False
     sonames: list[str] = field(default_factory=list)
+    older_sonames: dict[str, str] = field(default_factory=dict)
+    version_call: str = ""
     status: str = ""
     not_supported: str = ""
     error_string: str = ""

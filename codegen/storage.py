@@ -70,6 +70,10 @@ class Store:
     def path(self, library: str) -> Path:
         return self.folder / f"{library}.json"
 
+    def text_of(self, description: model.Description) -> str:
+        """What this store keeps in the file for `description`."""
+        return dumps(description)
+
     def __contains__(self, library: str) -> bool:
         return self.path(library).is_file()
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from codegen import catalogue
-from codegen.build import bindings, compiler
+from codegen import catalogue, storage
+from codegen.build import bindings, compiler, source
 from codegen.build.layout import Build, Target
 from codegen.files import ROOT
-from codegen.storage import Store
 
 # Each part writes its generated files and names what there is to compile.
 PARTS: list[Callable[[Build], list[Target]]] = [
@@ -23,11 +22,14 @@ def build_project(
     libraries: list[str] | None = None,
     flags: list[str] | None = None,
     report: Callable[[str], None] = print,
+    rocm: str | Path | None = None,
 ) -> Build:
-    store = Store()
-    chosen = {each.name: each for each in catalogue.select(catalogue.load(), libraries)}
-    report(f"Generating from the committed descriptions (HIP {store['hip'].version}): {', '.join(chosen)}")
-    build = Build(chosen, {name: store[name] for name in chosen}, output.resolve(), work.resolve(), flags or [])
+    """`rocm` is the folder whose headers to build from, or "none"; by default, an installed ROCm's are used."""
+    wanted = catalogue.select(catalogue.load(), None if libraries is None else ["hip", *libraries])
+    chosen = source.choose(wanted, rocm, work.resolve() / "api", report)
+    descriptions = {name: chosen.store[name] for name in chosen.libraries}
+    build = Build(chosen.libraries, descriptions, output.resolve(), work.resolve(), flags or [])
+    build.foreign, build.documentation = chosen.store.folder != storage.SHIPPED, chosen.documentation
     compiler.compile_all(build, [target for part in PARTS for target in part(build)], report)
     compiler.remove_leftovers(build)
     return build

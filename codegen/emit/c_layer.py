@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 
-from codegen import ctype, model
+from codegen import ctype, generations, model
 from codegen.catalogue import Library
 from codegen.ctype import VOID, CType, Named, Pointer
 from codegen.emit import c_header
@@ -116,7 +116,13 @@ def pxd(scope: model.Description, library: Library) -> str:
     return "\n".join(head) + "\n" + textwrap.indent(body, "    ") + "\n"
 
 
-def pyx(scope: model.Description, library: Library) -> str:
+def pyx(scope: model.Description, library: Library, rocm: str) -> str:
+    """`rocm` names the generation of the headers, such as "7.2"."""
+    others = "".join(
+        f"\n        {(each.rocm, each.soname, each.difference.changed, each.difference.symbols)!r},"
+        for each in generations.others(library, scope, rocm)
+    )
+    back_ends = generations.against_back_ends(scope)
     status = scope.declaration(Named(library.status)) if library.status else None
     code = status.members.get(library.not_supported, 1) if isinstance(status, model.Enum) else 1
     functions = scope.functions.values()
@@ -136,10 +142,15 @@ cdef int not_supported() noexcept nogil:
 _library = Library(
     name={library.name!r},
     version={scope.version!r},
-    sonames={library.sonames!r},
+    rocm={rocm!r},
+    soname={generations.soname(library, scope)!r},
+    version_call={library.version_call * (library.version_call in scope.functions)!r},
     chosen_file=lambda: DLL,
     symbols={ {each.name: each.symbol for each in functions if each.renamed}!r},
     statusless={statusless!r},
     not_supported=<size_t><void *>not_supported,
+    generations=lambda: [{others}
+    ],
+    backend_symbols={back_ends.symbols | dict.fromkeys(back_ends.changed, "")!r},
 )
 '''

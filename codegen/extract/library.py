@@ -8,11 +8,11 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
-from clang.cindex import AvailabilityKind, Cursor, CursorKind, LinkageKind
+from clang.cindex import AvailabilityKind, Cursor, CursorKind, LinkageKind, TranslationUnit
 
-from codegen import ctype, model
+from codegen import ctype, headers, model
 from codegen.catalogue import Library
-from codegen.errors import GenerationError
+from codegen.extract.comments import Comments
 from codegen.extract.macros import Macro, read_initializer, read_macros
 from codegen.extract.parser import Parser, evaluate
 from codegen.extract.types import VECTOR_TEMPLATE, TypeReader, Unsupported
@@ -23,8 +23,11 @@ _TYPES = (*_TYPEDEFS, CursorKind.ENUM_DECL)
 _TEMPLATES = (CursorKind.FUNCTION_TEMPLATE, CursorKind.CLASS_TEMPLATE, CursorKind.TYPE_ALIAS_TEMPLATE_DECL)
 
 
-def has_header(header: str, include_dirs: list[Path]) -> bool:
-    return any((folder / header).is_file() for folder in include_dirs)
+@dataclasses.dataclass(frozen=True)
+class Extracted:
+    description: model.Description
+    documentation: dict[str, str]  # by function
+    files: list[Path]  # every header that was read
 
 
 @cache
@@ -40,19 +43,17 @@ def _top_level(parent: Cursor) -> Iterator[Cursor]:
             yield cursor
 
 
-def _parse(parser: Parser) -> list[Cursor]:
-    """The top-level cursors. A template has no layout until it is used, so the vector types get a use."""
-    cursors = list(_top_level(parser.parse().cursor))
+def _parse(parser: Parser) -> TranslationUnit:
+    """A template has no layout until it is used, so the vector types get a use."""
+    unit = parser.parse()
     vectors = [
         cursor.spelling
-        for cursor in cursors
+        for cursor in _top_level(unit.cursor)
         if cursor.kind in _TYPEDEFS
         and VECTOR_TEMPLATE.fullmatch((type_ := cursor.underlying_typedef_type.get_canonical()).spelling)
         and type_.get_size() < 0
     ]
-    if not vectors:
-        return cursors
-    return list(_top_level(parser.parse("".join(f"static_assert(sizeof({name}));\n" for name in vectors)).cursor))
+    return parser.parse("".join(f"static_assert(sizeof({name}));\n" for name in vectors)) if vectors else unit
 
 
 class _Extraction:
@@ -60,6 +61,8 @@ class _Extraction:
         self.library, self.parser, self.dependencies = library, parser, dependencies
         self.reader = TypeReader(self.description(()).types)
         self.skipped: dict[str, str] = {}
+        self.comments = Comments()
+        self.documentation: dict[str, str] = {}  # by symbol
 
     def description(self, declarations: tuple[model.Declaration, ...], version: str = "") -> model.Description:
         return model.Description(self.library.name, version, declarations, self.dependencies)
@@ -67,10 +70,11 @@ class _Extraction:
     def scope(self) -> model.Description:
         return self.description(tuple(self.reader.declarations.values()))
 
-    def run(self) -> model.Description:
+    def run(self) -> Extracted:
         owns, borrows = tuple(self.library.owns), tuple(self.library.borrows)
         macros: dict[str, Macro] = {}
-        for cursor in _parse(self.parser):
+        unit = _parse(self.parser)
+        for cursor in _top_level(unit.cursor):
             path = cursor.location.file.name
             if not (_matches(path, owns) or (cursor.kind in _TYPES and _matches(path, borrows))):
                 continue
@@ -88,7 +92,10 @@ class _Extraction:
         parts = [
             str(each.value) for name in self.library.version if isinstance(each := found.get(name), model.Constant)
         ]
-        return self.description(tuple(found.values()), ".".join(parts))
+        description = self.description(tuple(found.values()), ".".join(parts))
+        documentation = {name: self.documentation.get(each.symbol, "") for name, each in description.functions.items()}
+        files = dict.fromkeys(Path(each.include.name) for each in unit.get_includes())
+        return Extracted(description, {name: text for name, text in documentation.items() if text}, list(files))
 
     def _declaration(self, cursor: Cursor) -> None:
         kind = cursor.kind
@@ -121,7 +128,8 @@ class _Extraction:
         inline = cursor.get_definition() is not None or cursor.linkage != LinkageKind.EXTERNAL
         if inline and not name.startswith("make_"):
             raise Unsupported("inline only")
-        if not inline and cursor.mangled_name != name:
+        symbol = cursor.mangled_name
+        if not inline and symbol != name and name not in self.library.mangled:
             raise Unsupported("C++ linkage")
         if cursor.type.get_canonical().is_function_variadic():
             raise Unsupported("variadic")
@@ -131,7 +139,8 @@ class _Extraction:
             self._constructor(model.Constructor(name, result, params))
         else:
             deprecated = cursor.availability == AvailabilityKind.DEPRECATED
-            self.reader.add(model.Function(name, result, params, deprecated=deprecated))
+            self.reader.add(model.Function(name, result, params, symbol * (symbol != name), deprecated))
+            self.documentation[symbol] = self.documentation.get(symbol) or self.comments.of(cursor)
 
     def _constructor(self, helper: model.Constructor) -> None:
         scope = self.scope()
@@ -172,20 +181,34 @@ class _Extraction:
         return True
 
 
+def read(library: Library, include_dirs: list[Path], dependencies: tuple[model.Description, ...] = ()) -> Extracted:
+    """Reads `library` from the headers under `include_dirs`, sharing the types of `dependencies`."""
+    parser = Parser(headers.of_library(library, include_dirs), include_dirs, library.flags)
+    return _Extraction(library, parser, dependencies).run()
+
+
 def extract(
     library: Library, include_dirs: list[Path], dependencies: tuple[model.Description, ...] = ()
 ) -> model.Description:
-    """Describes `library` from the headers under `include_dirs`, sharing the types of `dependencies`."""
-    for header in library.headers:
-        if not has_header(header, include_dirs):
-            raise GenerationError(f"{library.name}: {header} is not under {', '.join(map(str, include_dirs))}")
-    headers = library.headers + [header for header in library.optional_headers if has_header(header, include_dirs)]
-    return _Extraction(library, Parser(headers, include_dirs, library.flags), dependencies).run()
+    return read(library, include_dirs, dependencies).description
 
 
-def extract_all(libraries: list[Library], include_dirs: list[Path]) -> Iterator[model.Description]:
-    """Describes each library in turn. A dependency that is not among them has its types declared by its users."""
-    done: dict[str, model.Description] = {}
+def read_all(libraries: list[Library], include_dirs: list[Path]) -> tuple[dict[str, Extracted], dict[str, str]]:
+    """The libraries that are there, and why each other is not. The types of an absent one go to those that use them."""
+    found: dict[str, Extracted] = {}
+    absent = {}
     for library in libraries:
-        done[library.name] = extract(library, include_dirs, tuple(done[n] for n in library.depends if n in done))
-        yield done[library.name]
+        present = tuple(found[name].description for name in library.depends if name in found)
+        try:
+            found[library.name] = read(library, include_dirs, present)
+        except headers.MissingHeader as missing:
+            absent[library.name] = str(missing)
+    return found, absent
+
+
+def extract_all(libraries: list[Library], include_dirs: list[Path]) -> list[model.Description]:
+    """The descriptions of libraries that must all be there."""
+    found, absent = read_all(libraries, include_dirs)
+    if absent:
+        raise headers.MissingHeader("; ".join(f"{name}: {reason}" for name, reason in absent.items()))
+    return [each.description for each in found.values()]

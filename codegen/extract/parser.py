@@ -13,6 +13,7 @@ from clang import cindex
 from clang.cindex import Cursor, Diagnostic, TranslationUnit
 
 from codegen.errors import GenerationError
+from codegen.headers import MissingHeader
 
 MAIN_FILE = "hip_bindings_input.cpp"
 _PROBE_PREFIX = "hip_bindings_probe_"
@@ -86,9 +87,8 @@ class Parser:
         for problem in unit.diagnostics:
             if problem.severity >= Diagnostic.Error:
                 where = problem.location
-                raise GenerationError(
-                    f"{where.file.name if where.file else 'libclang'}:{where.line}: {problem.spelling}"
-                )
+                kind = MissingHeader if problem.spelling.endswith("file not found") else GenerationError
+                raise kind(f"{where.file.name if where.file else 'libclang'}:{where.line}: {problem.spelling}")
         return unit
 
     def probe(self, expressions: list[str], preamble: str = "") -> dict[str, Cursor]:

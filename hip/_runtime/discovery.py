@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ctypes
+import itertools
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 SYSTEM = ""  # as a folder: wherever the dynamic linker looks
+_STRINGS, _SONAME = 5, 14  # ELF's DT_STRTAB and DT_SONAME
 
 
 class NotFound(RuntimeError):
@@ -28,12 +30,44 @@ def mapped_files() -> list[str]:
     return list(dict.fromkeys(paths))
 
 
+class _LinkMap(ctypes.Structure):
+    _fields_ = (("base", ctypes.c_size_t), ("name", ctypes.c_char_p), ("dynamic", ctypes.POINTER(ctypes.c_size_t * 2)))
+
+
+def _link_map(library: ctypes.CDLL) -> _LinkMap:
+    found = ctypes.POINTER(_LinkMap)()
+    ctypes.CDLL(None).dlinfo(ctypes.c_void_p(library._handle), 2, ctypes.byref(found))  # RTLD_DI_LINKMAP
+    return found.contents
+
+
 def path_of(library: ctypes.CDLL) -> str:
     """The file that the dynamic linker chose."""
-    link_map = ctypes.POINTER(ctypes.c_char_p * 2)()
-    if ctypes.CDLL(None).dlinfo(ctypes.c_void_p(library._handle), 2, ctypes.byref(link_map)):  # RTLD_DI_LINKMAP
-        return library._name
-    return os.fsdecode(link_map.contents[1] or library._name)
+    return os.fsdecode(_link_map(library).name or library._name)
+
+
+def soname_of(library: ctypes.CDLL) -> str:
+    """The name that the library gives itself, which has its version where a wheel's copy of the file has none."""
+    link_map = _link_map(library)
+    tags = dict(itertools.takewhile(lambda entry: entry[0], (link_map.dynamic[i] for i in itertools.count())))
+    if _SONAME not in tags:
+        return ""
+    # Most dynamic linkers have relocated the table's address, but not all.
+    strings = tags[_STRINGS] + link_map.base * (tags[_STRINGS] < link_map.base)
+    return os.fsdecode(ctypes.string_at(strings + tags[_SONAME]))
+
+
+def file_at(address: int) -> str:
+    """The library that holds `address`."""
+    info = (ctypes.c_char_p * 4)()
+    ctypes.CDLL(None).dladdr(ctypes.c_void_p(address), info)
+    return os.fsdecode(info[0] or b"")
+
+
+def stored_int(function: int) -> int:
+    """What a C function stores through its one parameter, an `int *`; 0 if nothing."""
+    value = ctypes.c_int()
+    ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(function)(ctypes.addressof(value))
+    return value.value
 
 
 def package_folders(prefix: str, *inside: str) -> list[str]:
@@ -67,8 +101,11 @@ def _candidates(folder: str, sonames: Sequence[str], stem: str) -> Iterator[str]
         yield os.path.join(folder, name)
 
 
-def open_library(sonames: Sequence[str], folders: Iterable[str]) -> ctypes.CDLL:
-    """A copy that is already loaded, or else the first of `sonames`, or of other versions, in `folders`."""
+def open_library(sonames: Sequence[str], folders: Iterable[str], last_resorts: Sequence[str] = ()) -> ctypes.CDLL:
+    """A copy that is already loaded, or else the first of `sonames`, or of other versions, in `folders`.
+
+    The system's search path cannot be listed, so `last_resorts` names the other versions to ask it for.
+    """
     stem = sonames[0].partition(".so")[0]
     for path in mapped_files():
         if _is_copy(os.path.basename(path), stem):
@@ -77,15 +114,16 @@ def open_library(sonames: Sequence[str], folders: Iterable[str]) -> ctypes.CDLL:
             except OSError:
                 continue
     tried = ["the libraries that this process has loaded"]
-    for folder in folders:
+    places = [(folder, sonames) for folder in folders] + [(SYSTEM, last_resorts)] * bool(last_resorts)
+    for folder, names in places:
         reasons = []
-        for candidate in _candidates(folder, sonames, stem):
+        for candidate in _candidates(folder, names, stem):
             try:
                 return ctypes.CDLL(candidate)
             except OSError as error:
                 if folder != SYSTEM or not str(error).startswith(f"{candidate}: cannot open"):
                     reasons.append(str(error))
-        place = folder or f"the system's search path, for {', '.join(sonames)}"
+        place = folder or f"the system's search path, for {', '.join(names) if names is sonames else 'other versions'}"
         tried.append(f"{place} ({'; '.join(reasons)})" if reasons else place)
     raise NotFound(stem, tried)
 

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from ctypes import CDLL
 
-_UNRELEASED = "unreleased"  # the version of a shipped description that no release's headers stand behind
+    from hip._runtime.guard import Guard
+
+    Names = dict[str, str]
+
 _ADVICE = (
     "Install ROCm, or set ROCM_PATH to its folder. On an NVIDIA GPU set HIP_PYTHON_BACKEND=nvidia; "
     "with no GPU, HIP_PYTHON_BACKEND=cpu runs the program on the host."
@@ -23,73 +26,93 @@ _ADVICE = (
 class Library:
     """One of ROCm's libraries, or a back end's stand-in for it."""
 
+    rocm = "7.2"  # the ROCm that the bindings describe, as the last library to be imported has said
+
     def __init__(
         self,
         name: str,
         version: str,
-        sonames: list[str],
+        rocm: str,
+        soname: str,
+        version_call: str,
         chosen_file: Callable[[], str | bytes | None],
-        symbols: dict[str, str],
+        symbols: Names,
         statusless: list[str],
         not_supported: int,
+        generations: Callable[[], list[tuple[str, str, Names, Names]]],
+        backend_symbols: Names,
     ) -> None:
         """`symbols` has the functions that are exported under another name, `statusless` those that cannot report
-        failure, and `not_supported` is the address of a function that returns the library's status for that."""
-        self.name, self.version, self.sonames = name, version, sonames
+        failure, and `not_supported` is the address of a function that returns the library's status for that.
+
+        `generations` gives a `guard.Generation` for each other ROCm. `backend_symbols` overrides `symbols` for the
+        back ends, with "" for a function whose ABI is not theirs.
+        """
+        self.name, self.version, self.soname, self.version_call = name, version, soname, version_call
         self._chosen_file, self._symbols = chosen_file, symbols
         self._statusless, self._not_supported = statusless, not_supported
-        self._opened: CDLL | None = None
+        self._generations, self._backend_symbols = generations, backend_symbols
+        self._opened: tuple[CDLL, Guard] | None = None
+        Library.rocm = rocm
 
-    def _override(self) -> str | None:
+    def override(self) -> str | None:
+        """The file that the user has set `DLL` to."""
         chosen = self._chosen_file()
         if chosen is None:
             return None
         if not isinstance(chosen, str | bytes | os.PathLike):
             raise TypeError(f"hip.c{self.name}.DLL must be a file's name, not {type(chosen).__name__}")
-        return None if os.fsdecode(chosen) == self.sonames[-1] else os.fsdecode(chosen)
+        return None if os.fsdecode(chosen) == self.soname.partition(".so")[0] + ".so" else os.fsdecode(chosen)
 
-    def open(self) -> CDLL:
-        """ROCm's own library."""
+    def _find(self) -> CDLL:
         import ctypes
 
         from hip._runtime import discovery, selection
 
-        if self._opened is None:
-            if file := self._override():
-                try:
-                    self._opened = ctypes.CDLL(file)
-                except OSError as error:
-                    raise discovery.NotFound(file, [f"hip.c{self.name}.DLL ({error})"]) from None
-            else:
-                self._opened = discovery.open_library(self.sonames, selection.rocm_folders())
-                selection.settle(f"ROCm's {self.name} was found")
-            if self.version == _UNRELEASED:
-                import warnings
+        if (file := self.override()) is not None:
+            try:
+                return ctypes.CDLL(file or "''")  # to dlopen, no name at all means the program itself
+            except (OSError, ValueError) as error:
+                raise discovery.NotFound(file, [f"hip.c{self.name}.DLL ({error})"]) from None
+        # In ROCm 5, hiprtc is a part of the runtime.
+        runtime = selection.rocm_runtime() if self.name == "hiprtc" else None
+        if runtime and discovery.soname_of(runtime).endswith(".so.5") and hasattr(runtime, "hiprtcVersion"):
+            found = runtime
+        else:
+            found = selection.open_rocm(self.soname)
+        selection.settle(f"ROCm's {self.name} was found")
+        return found
 
-                message = (
-                    f"the bindings for {self.name} describe no released version, so their enum values may not be those "
-                    f"of {discovery.path_of(self._opened)}. Build hip-bindings with ROCM_PATH set to that installation."
-                )
-                warnings.warn(message, RuntimeWarning, stacklevel=2)
+    def open(self) -> tuple[CDLL, Guard]:
+        """ROCm's own library, and what is known of its version."""
+        from hip._runtime.guard import Generation, Guard
+
+        if self._opened is None:
+            library = self._find()
+            known = [Generation(self.rocm, self.soname, {}, {}), *map(Generation._make, self._generations())]
+            self._opened = library, Guard(self.name, self.version, library, known)
+            self._opened[1].warn_once()
         return self._opened
 
     def address(self, function: str) -> int:
         from hip._runtime import discovery, selection
 
         symbol = self._symbols.get(function, function)
-        if not self._override() and (backend := selection.backend()):
-            address = backend.resolve(self.name, symbol)
+        if self.override() is None and (backend := selection.backend()):
+            symbol = self._backend_symbols.get(function, symbol)
+            address = backend.resolve(self.name, symbol) if symbol else None
             if not address and function in self._statusless:
                 raise RuntimeError(f"{function}: the {selection.choice().name} back end does not have this function")
             return address or self._not_supported
         try:
-            library = self.open()
+            library, guard = self.open()
         except discovery.NotFound as error:
             raise RuntimeError(f"{function}: {error}\n{_ADVICE}") from None
-        address = discovery.symbol_address(library, symbol)
-        if not address:
-            raise RuntimeError(
-                f"{function}: {discovery.path_of(library)} has no symbol {symbol}. The bindings describe {self.name} "
-                f"{self.version}; set ROCM_PATH to a ROCm that exports it. Other functions are not affected."
-            )
-        return address
+        guard.check(function)
+        for candidate in (*guard.symbols(function), symbol):
+            if address := discovery.symbol_address(library, candidate):
+                return address
+        raise RuntimeError(
+            f"{function}: {guard.path} ({guard.found}) has no symbol {symbol}. The bindings describe {guard.bindings}; "
+            "set ROCM_PATH to a ROCm that exports it. Other functions are not affected."
+        )

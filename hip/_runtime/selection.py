@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import ctypes
 import importlib
 import os
 from typing import NamedTuple, Protocol, cast
 
-from hip._runtime import discovery
+from hip._runtime import discovery, loader
 
 VARIABLE = "HIP_PYTHON_BACKEND"
 NAMES = ("rocm", "nvidia", "cpu")
-_ROCM_RUNTIME = [*(f"libamdhip64.so.{major}" for major in (7, 6, 5)), "libamdhip64.so"]
+_NEWEST_SONAME = 12  # the system's search path is asked for no higher version
 
 
 class Backend(Protocol):
@@ -41,11 +42,25 @@ def rocm_folders() -> list[str]:
     return [*named, *discovery.package_folders("_rocm_sdk_", "lib"), discovery.SYSTEM, "/opt/rocm/lib"]
 
 
-def _opens(sonames: list[str], folders: list[str]) -> ctypes.CDLL | None:
-    try:
-        return discovery.open_library(sonames, folders)
-    except discovery.NotFound:
-        return None
+def open_rocm(soname: str) -> ctypes.CDLL:
+    """One of ROCm's libraries, of any version; in each place, that of `soname` comes first."""
+    stem, _, number = soname.partition(".so.")
+    if not number:
+        return discovery.open_library([soname], rocm_folders())
+    versions = [*range(int(number) - 1, -1, -1), *range(int(number) + 1, _NEWEST_SONAME + 1)]
+    return discovery.open_library([soname, f"{stem}.so"], rocm_folders(), [f"{stem}.so.{n}" for n in versions])
+
+
+def rocm_runtime() -> ctypes.CDLL | None:
+    with contextlib.suppress(discovery.NotFound):
+        return open_rocm(f"libamdhip64.so.{loader.Library.rocm.partition('.')[0]}")
+    return None
+
+
+def _has_nvidia_driver() -> bool:
+    with contextlib.suppress(discovery.NotFound):
+        return bool(discovery.open_library(["libcuda.so.1"], [discovery.SYSTEM]))
+    return False
 
 
 def choice() -> Choice:
@@ -57,9 +72,9 @@ def choice() -> Choice:
         if asked.lower() not in NAMES:
             raise RuntimeError(f"{VARIABLE} is {asked!r}; it must be one of {', '.join(NAMES)}, or unset")
         _made = Choice(asked.lower(), f"{VARIABLE} says so")
-    elif _opens(_ROCM_RUNTIME, rocm_folders()):
+    elif rocm_runtime():
         _made = Choice("rocm", "ROCm's runtime was found")
-    elif _opens(["libcuda.so.1"], [discovery.SYSTEM]):
+    elif _has_nvidia_driver():
         _made = Choice("nvidia", "NVIDIA's driver was found, and ROCm's runtime was not")
     return _made or Choice("rocm", "no GPU runtime was found")
 

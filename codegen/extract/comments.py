@@ -1,0 +1,68 @@
+"""The headers' documentation as plain text. It goes into a local build's docstrings, and is never committed."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from pathlib import Path
+
+from clang.cindex import Cursor
+
+_LEXEMES = re.compile(r'/\*.*?\*/|//[^\n]*(?:\n[ \t]*//[/!][^\n]*)*|"(?:\\.|[^"\\\n])*"|;', re.DOTALL)
+_REWRITES = [
+    (re.compile(pattern, re.MULTILINE), replacement)
+    for pattern, replacement in [
+        (r"\A/\*[*!]|[ \t]*\*+/\Z|^[ \t]*(?://[/!]|\*+)", ""),
+        (r"@[{}]|[\\@](?:ingroup|snippet|defgroup|addtogroup)\b.*", ""),
+        (r"[\\@]param ?(\[[\w, ]*\])?\s+(\w+)[ \t]*", r"\2 \1 "),
+        (r"[\\@](returns?|retval|note|warning|see|deprecated)\b:?[ \t]*", lambda match: f"{match[1].title()}: "),
+        (r"[\\@](?:brief|details|ref|par|[pcab]|(?:end)?code(?:\{.*?\})?)(?!\w)[ \t]*", ""),
+        (r"\\f[$\[\]]|(?<!\w)#(?=[A-Za-z])|[ \t]+$|[\x00-\x08\x0b-\x1f]", ""),
+        (r"\n{3,}", "\n\n"),
+    ]
+]
+
+
+def plain(comment: str) -> str:
+    for pattern, replacement in _REWRITES:
+        comment = pattern.sub(replacement, comment)  # type: ignore[call-overload]
+    return inspect.cleandoc("\n" + comment.strip("\n")).strip()
+
+
+def _decoded(data: bytes) -> str:
+    try:
+        return data.decode("utf-8")
+    except UnicodeDecodeError:
+        return data.decode("latin-1")
+
+
+def _by_statement_end(path: Path) -> list[tuple[int, str]]:
+    """The comment in force at each semicolon. libclang gives a group's comment to its first member alone."""
+    found, latest, group = [], "", ""
+    # Latin-1 keeps the offsets those of the bytes.
+    for lexeme in _LEXEMES.finditer(path.read_bytes().decode("latin-1")):
+        text = lexeme[0]
+        if text == ";":
+            found.append((lexeme.start(), latest or group))
+            latest = ""
+        elif text.startswith(("/**", "/*!", "///", "//!")) and text[3:4] != "<":
+            is_topic = re.search(r"[\\@](defgroup|addtogroup|file|mainpage)\b", text)
+            words = plain(_decoded(text.encode("latin-1")).replace("\r\n", "\n"))
+            latest = "" if is_topic else words or latest
+            if marks := re.findall(r"@[{}]", text):
+                group = latest if marks[-1] == "@{" else ""
+    return found
+
+
+class Comments:
+    def __init__(self) -> None:
+        self._files: dict[str, dict[int, str]] = {}
+
+    def of(self, declaration: Cursor) -> str:
+        """The documentation of a function's declaration, or of the group that it stands in."""
+        end = declaration.extent.end
+        if not end.file:
+            return ""
+        if end.file.name not in self._files:
+            self._files[end.file.name] = dict(_by_statement_end(Path(end.file.name)))
+        return next((text for offset, text in self._files[end.file.name].items() if offset >= end.offset), "")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from codegen import catalogue, storage
+from codegen.backends.cpu import signatures
 from codegen.build import bindings, compiler, source
 from codegen.build.layout import Build, Target
 from codegen.files import ROOT
@@ -13,6 +14,7 @@ from codegen.files import ROOT
 # Each part writes its generated files and names what there is to compile.
 PARTS: list[Callable[[Build], list[Target]]] = [
     bindings.targets,
+    signatures.targets,
 ]
 
 

@@ -1,0 +1,1 @@
+"""The generated and compiled parts of the back ends."""

@@ -1,0 +1,1 @@
+"""The CPU back end's parts of a build."""

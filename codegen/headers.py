@@ -51,6 +51,8 @@ def is_rocm(root: Path) -> bool:
 def checked(folder: str | Path) -> Path:
     """`folder` as an absolute path, if it is a ROCm's."""
     root = Path(os.path.abspath(os.path.expanduser(folder)))
+    if str(root).encode(errors="replace").decode() != str(root):
+        raise GenerationError(f"{str(root)!r} is not UTF-8, which libclang needs: name a link to it instead")
     if is_rocm(root):
         return root
     problem = f"it has no include/{_PROOF}" if os.path.isdir(root) else "there is no such folder"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import inspect
 import re
 from pathlib import Path
@@ -39,15 +40,16 @@ def _decoded(data: bytes) -> str:
 def _by_statement_end(path: Path) -> list[tuple[int, str]]:
     """The comment in force at each semicolon. libclang gives a group's comment to its first member alone."""
     found, latest, group = [], "", ""
-    # Latin-1 keeps the offsets those of the bytes.
-    for lexeme in _LEXEMES.finditer(path.read_bytes().decode("latin-1")):
+    # One character for each byte, so that the offsets are libclang's.
+    source = path.read_bytes().decode("latin-1").replace("\r\n", " \n").replace("\r", "\n")
+    for lexeme in _LEXEMES.finditer(source):
         text = lexeme[0]
         if text == ";":
             found.append((lexeme.start(), latest or group))
             latest = ""
         elif text.startswith(("/**", "/*!", "///", "//!")) and text[3:4] != "<":
             is_topic = re.search(r"[\\@](defgroup|addtogroup|file|mainpage)\b", text)
-            words = plain(_decoded(text.encode("latin-1")).replace("\r\n", "\n"))
+            words = plain(_decoded(text.encode("latin-1")))
             latest = "" if is_topic else words or latest
             if marks := re.findall(r"@[{}]", text):
                 group = latest if marks[-1] == "@{" else ""
@@ -56,7 +58,7 @@ def _by_statement_end(path: Path) -> list[tuple[int, str]]:
 
 class Comments:
     def __init__(self) -> None:
-        self._files: dict[str, dict[int, str]] = {}
+        self._files: dict[str, list[tuple[int, str]]] = {}
 
     def of(self, declaration: Cursor) -> str:
         """The documentation of a function's declaration, or of the group that it stands in."""
@@ -64,5 +66,7 @@ class Comments:
         if not end.file:
             return ""
         if end.file.name not in self._files:
-            self._files[end.file.name] = dict(_by_statement_end(Path(end.file.name)))
-        return next((text for offset, text in self._files[end.file.name].items() if offset >= end.offset), "")
+            self._files[end.file.name] = _by_statement_end(Path(end.file.name))
+        statements = self._files[end.file.name]
+        index = bisect.bisect_left(statements, (end.offset, ""))
+        return statements[index][1] if index < len(statements) else ""

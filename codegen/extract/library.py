@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
@@ -43,17 +43,22 @@ def _top_level(parent: Cursor) -> Iterator[Cursor]:
             yield cursor
 
 
-def _parse(parser: Parser) -> TranslationUnit:
-    """A template has no layout until it is used, so the vector types get a use."""
+def _parse(parser: Parser, shared: Container[str]) -> tuple[TranslationUnit, list[Cursor]]:
+    """A template has no layout until it is used, so the vector types get a use, unless they are `shared`."""
     unit = parser.parse()
+    cursors = list(_top_level(unit.cursor))
     vectors = [
         cursor.spelling
-        for cursor in _top_level(unit.cursor)
+        for cursor in cursors
         if cursor.kind in _TYPEDEFS
+        and cursor.spelling not in shared
         and VECTOR_TEMPLATE.fullmatch((type_ := cursor.underlying_typedef_type.get_canonical()).spelling)
         and type_.get_size() < 0
     ]
-    return parser.parse("".join(f"static_assert(sizeof({name}));\n" for name in vectors)) if vectors else unit
+    if not vectors:
+        return unit, cursors
+    unit = parser.parse("".join(f"static_assert(sizeof({name}));\n" for name in vectors))
+    return unit, list(_top_level(unit.cursor))
 
 
 class _Extraction:
@@ -73,8 +78,8 @@ class _Extraction:
     def run(self) -> Extracted:
         owns, borrows = tuple(self.library.owns), tuple(self.library.borrows)
         macros: dict[str, Macro] = {}
-        unit = _parse(self.parser)
-        for cursor in _top_level(unit.cursor):
+        unit, cursors = _parse(self.parser, self.scope().types)
+        for cursor in cursors:
             path = cursor.location.file.name
             if not (_matches(path, owns) or (cursor.kind in _TYPES and _matches(path, borrows))):
                 continue

@@ -3,16 +3,25 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Container
 from dataclasses import dataclass
 
-from clang.cindex import Cursor, TokenKind, TypeKind
+from clang.cindex import Cursor, Token, TokenKind, TypeKind
 
 from codegen import ctype, model
 from codegen.extract.parser import Parser, evaluate
 from codegen.extract.types import TypeReader, Unsupported
 
 _BRACKETS = {"(": ")", "[": "]"}
+
+
+def _word(token: Token) -> str:
+    """A token that starts a continued line includes the backslash."""
+    try:
+        return re.sub(r"\\[ \t]*(\r\n?|\n)", "", token.spelling)
+    except UnicodeDecodeError:  # a string in another encoding, whose value the compiler will give
+        return '""'
 
 
 @dataclass(frozen=True)
@@ -24,8 +33,7 @@ class Macro:
     @classmethod
     def read(cls, cursor: Cursor) -> Macro:
         name, *tokens = (token for token in cursor.get_tokens() if token.kind != TokenKind.COMMENT)
-        # A token that starts a continued line includes the backslash.
-        words = [token.spelling.replace("\\\r\n", "").replace("\\\n", "") for token in tokens]
+        words = [_word(token) for token in tokens]
         if words[:1] == ["("] and tokens[0].extent.start.offset == name.extent.end.offset:
             end = words.index(")")
             return cls(cursor.spelling, words[1:end:2], words[end + 1 :])

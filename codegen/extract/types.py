@@ -191,6 +191,5 @@ class TypeReader:
                 counts[keyword] += 1
             offset = cindex.conf.lib.clang_Cursor_getOffsetOfField(cursor)
             bits = cursor.get_bitfield_width() if cursor.is_bitfield() else 0
-            if name or bits or not cursor.is_bitfield():
-                fields.append(model.Field(name, self.read(cursor.type, context), offset if bits else offset // 8, bits))
+            fields.append(model.Field(name, self.read(cursor.type, context), offset if bits else offset // 8, bits))
         return tuple(fields)

@@ -7,6 +7,7 @@ HIP_BINDINGS_DEBIAN_MIRROR overrides the mirror of the machine's own apt; HIP_BI
 """
 
 import fcntl
+import gzip
 import os
 import re
 import shutil
@@ -20,7 +21,12 @@ HEADERS = [
     "libamdhip64-dev", "libhipblas-dev", "libhipblas-common-dev", "libhipblaslt-dev", "libhipfft-dev",
     "libhiprand-dev", "librocrand-dev", "libhipsolver-dev", "libhipsparse-dev", "librccl-dev", "libroctx-dev",
 ]  # fmt: skip
-LIBRARIES = {"7.2": ["libamdhip64-7", "libhiprtc7", "libhiprtc-builtins7", "libroctx64-4", "libhiprand1", "libhipfft0"]}
+LIBRARIES = {
+    "7.2": ["libamdhip64-7", "libhiprtc7", "libhiprtc-builtins7", "libroctx64-4", "libhiprand1", "libhipfft0"],
+    "6.4": ["libamdhip64-6", "libhiprtc6", "libhiprtc-builtins6"],
+    "5.7": ["libamdhip64-5", "libhiprtc-builtins5"],
+    "5.2": ["libamdhip64-5", "libhiprtc-builtins5"],
+}
 
 
 def cache_folder():
@@ -109,16 +115,28 @@ def headers(generation="7.2"):
     return packages("headers", generation, HEADERS) / "usr"
 
 
+def source_versions(prefix):
+    """The version of each source package that was unpacked into `prefix`, such as `headers()`."""
+    logs = (gzip.decompress(log.read_bytes()) for log in sorted(prefix.glob("share/doc/*/changelog.Debian.gz")))
+    return dict(re.match(r"(\S+) \((\S+)\)", log.decode(errors="replace")).groups() for log in logs)
+
+
 def libraries(generation="7.2"):
     return packages("libraries", generation, LIBRARIES[generation], with_dependencies=True)
 
 
+def _glibc_version(loader):
+    return [int(part) for part in re.search(r"version (\d+)\.(\d+)", _run([loader, "--version"])).groups()]
+
+
 def python_command(root):
-    """Starts Python under the C library that the ROCm in `root` was linked against."""
-    own = [str(folder) for folder in sorted((root / "usr" / "lib").glob("*-linux-gnu"))]
-    loader = next(Path(own[0]).glob("ld-linux*"))
-    others = [*map(str, (root / "usr" / "lib").glob("llvm-*/lib")), str(Path(sys.base_prefix, "lib"))]
-    return [str(loader), "--argv0", sys.executable, "--library-path", ":".join(own + others), sys.executable]
+    """Starts Python with the ROCm in `root` on its search path, under the newer of its C library and the machine's."""
+    own = [folder for pattern in ("usr/lib/*-linux-gnu", "lib/*-linux-gnu") for folder in root.glob(pattern)]
+    machines = Path(re.search(r"/\S*/ld-linux\S*", Path("/proc/self/maps").read_text())[0])
+    loader = max([machines, *(file for folder in own for file in folder.glob("ld-linux*"))], key=_glibc_version)
+    pythons = Path(sys.base_prefix, "lib")
+    folders = [*[pythons, machines.parent] * (loader == machines), *own, *root.glob("usr/lib/llvm-*/lib"), pythons]
+    return [str(loader), "--argv0", sys.executable, "--library-path", ":".join(map(str, folders)), sys.executable]
 
 
 if __name__ == "__main__":

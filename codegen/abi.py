@@ -28,14 +28,10 @@ class Difference:
     constants: dict[str, str]
 
 
-def values(scope: model.Description, enum: model.Enum) -> dict[str, int]:
-    """An enum's members, with the macros that are other names for them."""
-    aliases = (alias for each in scope.closure for alias in each.all(model.Alias))
-    return enum.members | {alias.name: enum.members[alias.target] for alias in aliases if alias.target in enum.members}
-
-
-def _meaningful(members: dict[str, int]) -> dict[str, int]:
-    """Without placeholders, and without the members that only count or bound the others."""
+def meaningful_values(scope: model.Description, enum: model.Enum) -> dict[str, int]:
+    """An enum's members and their aliases, without placeholders and those that only count or bound the others."""
+    aliases = (alias for each in scope.closure for alias in each.all(model.Alias) if alias.target in enum.members)
+    members = enum.members | {alias.name: enum.members[alias.target] for alias in aliases}
     top = max(members.values(), default=0)
     return {
         name: value
@@ -45,7 +41,7 @@ def _meaningful(members: dict[str, int]) -> dict[str, int]:
 
 
 class Comparison:
-    """Each method gives the first difference in words, ours before theirs, or "" if there is none."""
+    """A difference is given in words, ours before theirs, and only the first; "" means that there is none."""
 
     def __init__(self, ours: model.Description, theirs: model.Description) -> None:
         self.ours, self.theirs = ours, theirs
@@ -98,7 +94,7 @@ class Comparison:
         return "" if is_number and len(floats) == 1 else f"{ours.name} against {theirs.name}"
 
     def _enums(self, ours: model.Enum, theirs: model.Enum) -> str:
-        one, other = _meaningful(values(self.ours, ours)), _meaningful(values(self.theirs, theirs))
+        one, other = meaningful_values(self.ours, ours), meaningful_values(self.theirs, theirs)
         shared = [name for name in one if name in other]
         for name in shared:
             if one[name] != other[name]:
@@ -110,15 +106,20 @@ class Comparison:
         reused = (f"{value} is {name} against {their_own[value]}" for name, value in one.items() if value in their_own)
         return next(reused, "")
 
-    def _records(self, ours: model.Record, theirs: model.Record) -> str:
+    def fields(self, ours: model.Record, theirs: model.Record) -> list[tuple[model.Field, model.Field]]:
+        """The fields that both have, by name; or, in records of one size, by place if they were renamed."""
         one = {f.name: f for f in self.ours.flat_fields(ours) if not _RESERVED.search(f.name)}
         other = {f.name: f for f in self.theirs.flat_fields(theirs) if not _RESERVED.search(f.name)}
-        renamed = {(f.offset, bool(f.bits)): f for f in other.values() if f.name not in one}
-        for field in one.values():
-            match = other.get(field.name) or renamed.get((field.offset, bool(field.bits)))
-            if match and (field.offset, field.bits) != (match.offset, match.bits):
+        renamed = {
+            (f.offset, bool(f.bits)): f for f in other.values() if f.name not in one and ours.size == theirs.size
+        }
+        return [(f, match) for f in one.values() if (match := other.get(f.name, renamed.get((f.offset, bool(f.bits)))))]
+
+    def _records(self, ours: model.Record, theirs: model.Record) -> str:
+        for field, match in self.fields(ours, theirs):
+            if (field.offset, field.bits) != (match.offset, match.bits):
                 return f"{ours.name}.{field.name} is at {_place(field)} against {_place(match)}"
-            if match and (reason := self.types(field.type, match.type)):
+            if reason := self.types(field.type, match.type):
                 return f"{ours.name}.{field.name}: {reason}"
         return ""
 

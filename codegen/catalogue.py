@@ -31,6 +31,7 @@ class Library:
     version: list[str] = field(default_factory=list)
     initializers: dict[str, str] = field(default_factory=dict)
     mangled: list[str] = field(default_factory=list)
+    single_values: list[str] = field(default_factory=list)
     keep_shipped: bool = False
     sonames: list[str] = field(default_factory=list)
     older_sonames: dict[str, str] = field(default_factory=dict)

@@ -31,10 +31,10 @@ def soname(library: Library, description: model.Description) -> str:
     """The file name of the library that `description` describes."""
     version, current = _version(description), library.sonames[0]
     older = [name for name, until in library.older_sonames.items() if version and version < numbers(until)]
-    if older or not version or library.name not in (shipped := _shipped()):
+    if older or not version or library.name not in shipped():
         return older[-1] if older else current
     stem, _, number = current.rpartition(".")
-    follows_major = number == str(_version(shipped[library.name])[0])
+    follows_major = number == str(_version(shipped()[library.name])[0])
     return f"{stem}.{version[0]}" if follows_major and version[0] > int(number) else current
 
 
@@ -60,7 +60,7 @@ def _delta(
 
 
 @cache
-def _shipped() -> storage.Store:
+def shipped() -> storage.Store:
     return storage.Store()
 
 
@@ -69,12 +69,12 @@ class Older(storage.Store):
 
     def _read(self, library: str) -> model.Description:
         differences = super()._read(library)
-        return _apply(_shipped()[library], differences, differences.dependencies)
+        return _apply(shipped()[library], differences, differences.dependencies)
 
     def text_of(self, description: model.Description) -> str:
         """The dependencies of `description` must be in the folder already."""
         below = tuple(self[each.library] for each in description.dependencies)
-        return storage.dumps(_delta(_shipped()[description.library], description, below))
+        return storage.dumps(_delta(shipped()[description.library], description, below))
 
 
 def name_of(hip: model.Description) -> str:
@@ -85,7 +85,7 @@ def name_of(hip: model.Description) -> str:
 def known() -> dict[str, storage.Store]:
     """Every generation by its name, such as "6.4", oldest first."""
     older = {each.name: Older(each) for each in sorted(OLDER.glob("*.*"), key=lambda each: numbers(each.name))}
-    return {**older, name_of(_shipped()["hip"]): _shipped()}
+    return {**older, name_of(shipped()["hip"]): shipped()}
 
 
 @dataclass(frozen=True)
@@ -105,8 +105,3 @@ def others(library: Library, description: model.Description, rocm: str) -> list[
         if library.name in store
     ]
     return [each for each in found if (each.rocm, each.soname) != (rocm, soname(library, description))]
-
-
-def against_back_ends(description: model.Description) -> abi.Difference:
-    """The back ends have the ABI of the committed descriptions, whatever the build's headers are."""
-    return abi.compare(description, _shipped()[description.library])

@@ -37,7 +37,9 @@ class _Writer:
             if not field.name and isinstance(inner, model.Record):
                 yield f"{inner.keyword} {{ {' '.join(self.members(inner))} }};"
             else:
-                yield self.declare(field.type, field.name) + f" : {field.bits}" * bool(field.bits or not field.name) + ";"
+                yield (
+                    self.declare(field.type, field.name) + f" : {field.bits}" * bool(field.bits or not field.name) + ";"
+                )
 
     def record(self, record: model.Record) -> Iterator[str]:
         name = self.spell(record.name)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 
-from codegen import ctype, generations, model
+from codegen import abi, ctype, generations, model
 from codegen.catalogue import Library
 from codegen.ctype import VOID, CType, Named, Pointer
-from codegen.emit import c_header
+from codegen.emit import c_header, c_translation
 from codegen.emit.c_text import PREFIX, declare, parameters, prefixed
 from codegen.names import cython_name
 
@@ -122,7 +122,12 @@ def pyx(scope: model.Description, library: Library, rocm: str) -> str:
         f"\n        {(each.rocm, each.soname, each.difference.changed, each.difference.symbols)!r},"
         for each in generations.others(library, scope, rocm)
     )
-    back_ends = generations.against_back_ends(scope)
+    back_ends = abi.compare(scope, committed := generations.shipped()[library.name])
+    translated, translators = c_translation.translators(scope, committed, library)
+    backend_symbols = back_ends.symbols | {
+        name: committed.functions[name].symbol if name in translated else "" for name in back_ends.changed
+    }
+    verbatim = textwrap.indent("\n".join(['"""', *translators, '"""']), "    ")
     status = scope.declaration(Named(library.status)) if library.status else None
     code = status.members.get(library.not_supported, 1) if isinstance(status, model.Enum) else 1
     functions = scope.functions.values()
@@ -133,6 +138,15 @@ def pyx(scope: model.Description, library: Library, rocm: str) -> str:
 from hip._runtime.loader import Library
 
 DLL = {library.sonames[-1].encode()!r}
+
+
+cdef extern from *:
+{verbatim}
+    void *hipb_translate(const char *function, void *target)
+
+
+def _translate(bytes function, size_t target):
+    return <size_t>hipb_translate(function, <void *>target)
 
 
 cdef int not_supported() noexcept nogil:
@@ -151,6 +165,7 @@ _library = Library(
     not_supported=<size_t><void *>not_supported,
     generations=lambda: [{others}
     ],
-    backend_symbols={back_ends.symbols | dict.fromkeys(back_ends.changed, "")!r},
+    backend_symbols={backend_symbols!r},
+    translate=_translate,
 )
 '''

@@ -41,17 +41,18 @@ class Library:
         not_supported: int,
         generations: Callable[[], list[tuple[str, str, Names, Names]]],
         backend_symbols: Names,
+        translate: Callable[[bytes, int], int],
     ) -> None:
         """`symbols` has the functions that are exported under another name, `statusless` those that cannot report
         failure, and `not_supported` is the address of a function that returns the library's status for that.
 
         `generations` gives a `guard.Generation` for each other ROCm. `backend_symbols` overrides `symbols` for the
-        back ends, with "" for a function whose ABI is not theirs.
+        back ends, with "" for a function that they cannot serve, and `translate` gives the address to call for theirs.
         """
         self.name, self.version, self.soname, self.version_call = name, version, soname, version_call
         self._chosen_file, self._symbols = chosen_file, symbols
         self._statusless, self._not_supported = statusless, not_supported
-        self._generations, self._backend_symbols = generations, backend_symbols
+        self._generations, self._backend_symbols, self._translate = generations, backend_symbols, translate
         self._opened: tuple[CDLL, Guard] | None = None
         Library.rocm = rocm
 
@@ -103,7 +104,7 @@ class Library:
             address = backend.resolve(self.name, symbol) if symbol else None
             if not address and function in self._statusless:
                 raise RuntimeError(f"{function}: the {selection.choice().name} back end does not have this function")
-            return address or self._not_supported
+            return self._translate(function.encode(), address) if address else self._not_supported
         try:
             library, guard = self.open()
         except discovery.NotFound as error:

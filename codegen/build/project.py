@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from codegen import catalogue, storage
+from codegen.backends import nvidia
 from codegen.backends.cpu import signatures
 from codegen.build import bindings, compiler, source
 from codegen.build.layout import Build, Target
@@ -15,6 +16,7 @@ from codegen.files import ROOT
 PARTS: list[Callable[[Build], list[Target]]] = [
     bindings.targets,
     signatures.targets,
+    nvidia.targets,
 ]
 
 

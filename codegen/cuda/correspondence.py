@@ -122,7 +122,7 @@ class Correspondence:
         taken = {name for _, name in named}
         spelled = [(by_spelling[plain(n)], n) for n in cuda.members if n not in taken and plain(n) in by_spelling]
         extra = [(a, b) for a, b in corrections()["nearest"] if a in hip.members and b in cuda.members]
-        if not named + spelled:
+        if not named + spelled + extra:
             raise Irreconcilable(f"{hip.name} and {cuda.name} have no member in common")
         # Where several CUDA members go by one HIP name, the one with its number comes first.
         members = sorted(named + spelled, key=lambda pair: hip.members[pair[0]] != cuda.members[pair[1]])

@@ -1,0 +1,68 @@
+#include "../hip.h"
+
+hipError_t hipHostMalloc(void **pointer, size_t size, unsigned int flags) {
+    // Pinned memory is always coherent here, which satisfies each of these.
+    constexpr unsigned int coherence = hipHostMallocCoherent | hipHostMallocNonCoherent;
+    constexpr unsigned int hints = coherence | hipHostMallocNumaUser | hipHostMallocUncached;
+    REQUIRE((flags & coherence) != coherence);
+    return status(nv_cudaHostAlloc(pointer, size, flags & ~hints));
+}
+
+hipError_t hipHostAlloc(void **pointer, size_t size, unsigned int flags) { return hipHostMalloc(pointer, size, flags); }
+
+hipError_t hipExtMallocWithFlags(void **pointer, size_t size, unsigned int flags) {
+    REQUIRE(flags <= hipDeviceMallocContiguous);
+    return flags == hipDeviceMallocDefault ? hipMalloc(pointer, size) : refused(NO_COUNTERPART);
+}
+
+hipError_t hipFree(void *pointer) {
+    nv_cudaError result = nv_cudaFree(pointer);
+    // ROCm's frees pinned memory too.
+    if (result == nv_cudaErrorInvalidValue && !nv_cudaFreeHost(pointer)) {
+        nv_cudaGetLastError();
+        return hipSuccess;
+    }
+    return status(result);
+}
+
+hipError_t hipMemcpyWithStream(void *target, const void *source, size_t size, hipMemcpyKind kind, hipStream_t stream) {
+    TRY(hipMemcpyAsync(target, source, size, kind, stream));
+    return hipStreamSynchronize(stream);
+}
+
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *pointer) {
+    REQUIRE(attributes);
+    TRY(enter());
+    nv_cudaPointerAttributes theirs;
+    TRY(status(nv_cudaPointerGetAttributes(&theirs, pointer)));
+    CONVERT(theirs, *attributes);
+    attributes->isManaged = attributes->type == hipMemoryTypeManaged;
+    if (attributes->type == hipMemoryTypeHost) nv_cuMemHostGetFlags(&attributes->allocationFlags, theirs.hostPointer);
+    return hipSuccess;
+}
+
+hipError_t hipPointerGetAttribute(void *data, hipPointer_attribute attribute, hipDeviceptr_t pointer) {
+    REQUIRE(data);
+    if (attribute == HIP_POINTER_ATTRIBUTE_MEMORY_TYPE) {  // the driver has no type for managed memory
+        hipPointerAttribute_t all;
+        TRY(hipPointerGetAttributes(&all, pointer));
+        REQUIRE(all.type != hipMemoryTypeUnregistered);
+        memcpy(data, &all.type, sizeof all.type);
+        return hipSuccess;
+    }
+    nv_CUpointer_attribute theirs;
+    CONVERT(attribute, theirs);
+    TRY(enter());
+    return status(nv_cuPointerGetAttribute(data, theirs, (nv_CUdeviceptr)pointer));
+}
+
+hipError_t hipDrvPointerGetAttributes(unsigned int count, hipPointer_attribute *attributes, void **data,
+                                      hipDeviceptr_t pointer) {
+    REQUIRE(count && attributes && data);
+    for (unsigned int i = 0; i < count; i++) TRY(hipPointerGetAttribute(data[i], attributes[i], pointer));
+    return hipSuccess;
+}
+
+hipChannelFormatDesc hipCreateChannelDesc(int x, int y, int z, int w, hipChannelFormatKind kind) {
+    return {x, y, z, w, kind};
+}

@@ -1,0 +1,127 @@
+"""What the hand-written runtime asks of a recording stand-in for CUDA."""
+
+import ctypes
+import threading
+from ctypes import byref, c_size_t, c_void_p
+
+import pytest
+
+from tests.support.nvidia.nvrtc import compiled
+from tests.support.nvidia.recorder import store
+
+INVALID_VALUE, INVALID_IMAGE, NOT_READY, OUT_OF_RESOURCES = 1, 200, 600, 701
+
+
+def describe_parameters(cuda, places):
+    def answer(func, paramIndex, paramOffset, paramSize):
+        if paramIndex >= len(places):
+            return INVALID_VALUE
+        store(paramOffset, c_size_t(places[paramIndex][0]))
+        return store(paramSize, c_size_t(places[paramIndex][1]))
+
+    cuda.answers["cuFuncGetParamInfo"] = answer
+
+
+def launch_packed(cuda, size):
+    size = c_size_t(size)
+    extra = (c_void_p * 5)(1, 0x7000, 2, ctypes.addressof(size), 3)
+    return cuda.hip.hipModuleLaunchKernel(c_void_p(0xF0), 1, 2, 3, 4, 5, 6, 7, c_void_p(0x50), None, extra)
+
+
+def words(address, count):
+    return list((ctypes.c_uint64 * count).from_address(address))
+
+
+def test_packed_arguments_end_as_cuda_ends_them(cuda):
+    seen = []
+    cuda.answers["cuLaunchKernel"] = lambda extra, **_: seen.extend(words(extra, 5))
+    assert launch_packed(cuda, 12) == 0
+    assert [seen[i] for i in (0, 1, 2, 4)] == [1, 0x7000, 2, 0]
+    assert [name for name, _ in cuda.calls] == ["cuCtxGetCurrent", "cuLaunchKernel"]
+    assert list(cuda.arguments("cuLaunchKernel")[0].values())[:10] == [0xF0, 1, 2, 3, 4, 5, 6, 7, 0x50, 0]
+
+
+def test_a_padded_buffer_is_split_and_a_short_one_refused(cuda):
+    seen = []
+    describe_parameters(cuda, [(0, 8), (8, 4)])
+    cuda.answers["cuLaunchKernel"] = lambda kernelParams, extra, **_: (
+        OUT_OF_RESOURCES if extra else seen.extend(words(kernelParams, 2))
+    )
+    assert (launch_packed(cuda, 16), seen) == (0, [0x7000, 0x7008])
+    assert (launch_packed(cuda, 11), len(seen)) == (INVALID_VALUE, 2)
+
+
+def test_a_thread_with_no_context_gets_its_devices_primary_one(cuda):
+    cuda.answers = {"cudaGetDevice": lambda device: store(device, ctypes.c_int(3))}
+    assert cuda.hip.hipCtxSynchronize() == 0
+    assert cuda.calls[-2:] == [("cudaSetDevice", {"device": 3}), ("cuCtxSynchronize", {})]
+    cuda.calls.clear()
+    assert cuda.hip.hipDeviceGet(None, 0) == 0
+    assert [name for name, _ in cuda.calls] == ["cuInit", "cuDeviceGet"]
+
+
+def test_the_last_error_covers_the_driver_and_belongs_to_its_thread(cuda):
+    cuda.answers |= {"cuCtxSynchronize": lambda: OUT_OF_RESOURCES, "cudaStreamQuery": lambda stream: NOT_READY}
+    assert (cuda.hip.hipCtxSynchronize(), cuda.hip.hipStreamQuery(None)) == (OUT_OF_RESOURCES, NOT_READY)
+    elsewhere = []
+    (thread := threading.Thread(target=lambda: elsewhere.append(cuda.hip.hipGetLastError()))).start()
+    thread.join()
+    assert elsewhere == [0]
+    assert [cuda.hip.hipPeekAtLastError(), cuda.hip.hipGetLastError()] == [OUT_OF_RESOURCES] * 2
+    assert cuda.hip.hipGetLastError() == 0
+
+
+def test_amds_hints_are_not_passed_on(cuda):
+    assert cuda.hip.hipHostMalloc(None, 8, 0x40000002) == cuda.hip.hipEventCreateWithFlags(None, 0x20000002) == 0
+    assert [arguments["flags"] for _, arguments in cuda.calls] == [2, 2]
+
+
+KERNELS = """
+struct Pair { int a; float b; };
+extern "C" __global__ void none() {}
+extern "C" __global__ void many(double *out, int a, float b, double c, char d, Pair e, float4 f, long long g) {
+    *out = a + b + c + d + e.b + f.w + g;
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("architecture", "expected"), [("sm_90", "iiffivvi"), ("compute_90", "iiffivvi"), ("sm_100", "piffivvi")]
+)
+def test_the_kinds_of_parameters_are_read_from_what_nvrtc_emits(cuda, architecture, expected):
+    module, name = c_void_p(), ctypes.c_char_p(b"many")
+    cuda.answers |= {
+        "cuModuleLoadDataEx": lambda module, **_: store(module, c_void_p(0xD0)),
+        "cuFuncGetModule": lambda hmod, hfunc: store(hmod, c_void_p(0xD0)),
+        "cuFuncGetName": lambda **arguments: store(arguments["name"], name),
+    }
+    describe_parameters(cuda, [(0, 0)] * 8)
+
+    def kinds():
+        kind, results = ctypes.c_char(), [byref(c_size_t()), byref(c_size_t())]
+        return "".join(
+            kind.value.decode() for i in range(9) if cuda.hip.hip_nvidia_parameter(1, i, *results, byref(kind))
+        )
+
+    assert cuda.hip.hipModuleLoadData(byref(module), compiled(KERNELS, architecture=architecture).code) == 0
+    assert kinds() == expected
+    assert cuda.hip.hipModuleUnload(module) == 0
+    assert kinds() == "v" * 8
+
+
+@pytest.mark.parametrize("kept", [4, 63, 1000, -1])
+def test_a_cubin_file_that_is_cut_short_never_reaches_the_driver(cuda, tmp_path, kept):
+    (path := tmp_path / "short.cubin").write_bytes(compiled(KERNELS).code[:kept])
+    assert cuda.hip.hipModuleLoad(byref(c_void_p()), bytes(path)) == INVALID_IMAGE
+    assert not cuda.arguments("cuModuleLoadDataEx")
+
+
+def test_the_linker_takes_our_bitcode_as_ptx_and_refuses_llvms(cuda):
+    link, ptx, llvm_bitcode = c_void_p(), compiled(KERNELS, "-fgpu-rdc").bitcode, 100
+    assert cuda.hip.hiprtcLinkCreate(0, None, None, byref(link)) == 0
+    for image, status in [(ptx, 0), (ptx.rstrip(b"\0"), 0), (b"BC\xc0\xde" + bytes(60), 100)]:
+        assert (
+            cuda.hip.hiprtcLinkAddData(link, llvm_bitcode, image, c_size_t(len(image)), b"a", 0, None, None) == status
+        )
+    assert [(each["type"], each["size"]) for each in cuda.arguments("cuLinkAddData")] == [(1, len(ptx))] * 2
+    assert cuda.hip.hiprtcLinkDestroy(link) == 0

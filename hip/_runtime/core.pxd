@@ -1,0 +1,119 @@
+# cython: language_level=3
+# What the generated modules and users' Cython code see of the runtime.
+
+
+cdef struct View:
+    # The memory that an argument stands for.
+    void *address
+    Py_ssize_t size  # in bytes; -1 if it is not known
+    Py_ssize_t itemsize  # 0 if it is not known
+    bint read_only
+    bint on_device  # known to be out of the CPU's reach
+
+
+cdef class Pointer:
+    cdef void *_ptr
+    cdef Py_ssize_t _size
+    cdef bint _read_only
+    cdef object _owner
+    cdef object __weakref__
+
+    cdef void *getPtr(self) noexcept
+    cpdef Pointer createRef(self)
+    cdef int init_from_pyobj(self, object pyobj) except -1
+    cdef int _view(self, View *view) except -1
+
+    @staticmethod
+    cdef Pointer fromPtr(void *ptr)
+
+    @staticmethod
+    cdef Pointer fromPyobj(object pyobj)
+
+
+cdef class CStr(Pointer):
+    cdef Py_ssize_t _length
+
+    cdef Py_ssize_t get_or_determine_len(self) noexcept
+    cdef const char *getElementPtr(self) noexcept
+    cpdef malloc(self, Py_ssize_t size_bytes)
+    cpdef free(self)
+
+    @staticmethod
+    cdef CStr fromPtr(void *ptr)
+
+    @staticmethod
+    cdef CStr fromPyobj(object pyobj)
+
+
+cdef class ImmortalCStr(CStr):
+    @staticmethod
+    cdef ImmortalCStr fromPtr(void *ptr)
+
+    @staticmethod
+    cdef ImmortalCStr fromPyobj(object pyobj)
+
+
+cdef class NDBuffer(Pointer):
+    cdef object _geometry
+    cdef object _stream
+    cdef int _space
+    cdef bint _strided
+    cdef bint _freed
+
+    @staticmethod
+    cdef NDBuffer fromPtr(void *ptr)
+
+    @staticmethod
+    cdef NDBuffer fromPyobj(object pyobj)
+
+
+cdef class DeviceArray(NDBuffer):
+    @staticmethod
+    cdef DeviceArray fromPtr(void *ptr)
+
+    @staticmethod
+    cdef DeviceArray fromPyobj(object pyobj)
+
+
+cdef class ListOf(Pointer):
+    pass
+
+
+cdef class ListOfPointer(ListOf):
+    @staticmethod
+    cdef ListOfPointer fromPyobj(object pyobj)
+
+
+cdef class ListOfBytes(ListOf):
+    @staticmethod
+    cdef ListOfBytes fromPyobj(object pyobj)
+
+
+cdef class ListOfInt(ListOf):
+    @staticmethod
+    cdef ListOfInt fromPyobj(object pyobj)
+
+
+cdef class ListOfUnsigned(ListOf):
+    @staticmethod
+    cdef ListOfUnsigned fromPyobj(object pyobj)
+
+
+cdef class ListOfUnsignedLong(ListOf):
+    @staticmethod
+    cdef ListOfUnsignedLong fromPyobj(object pyobj)
+
+
+cdef class Handle(Pointer):
+    cdef object _signature
+
+
+cdef class Struct(Pointer):
+    cdef dict _kept
+    cdef bint _foreign
+    cdef void *_storage
+
+
+cdef Pointer wrap(type kind, void *address, bint owner)
+cdef Pointer convert(type kind, object value)
+cdef Struct new_struct(type kind, const void *value)

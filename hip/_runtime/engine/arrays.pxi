@@ -1,0 +1,277 @@
+# Memory with a shape.
+
+cdef enum Space:
+    UNKNOWN_SPACE  # a bare address
+    HOST_SPACE
+    DEVICE_SPACE
+    PINNED_SPACE
+    MANAGED_SPACE
+
+cdef dict SPACES = {"host": HOST_SPACE, "device": DEVICE_SPACE, "pinned": PINNED_SPACE, "managed": MANAGED_SPACE}
+
+
+cdef class NDBuffer(Pointer):
+    """Memory with a shape and an element type, which slices as a NumPy array does and never owns a device's memory.
+
+    It wraps a buffer, an object with `__cuda_array_interface__` or `__dlpack__`, or an address. It offers
+    `__cuda_array_interface__`, DLPack and, where the CPU can read the memory, the buffer protocol.
+    """
+
+    cdef int init_from_pyobj(self, object pyobj) except -1:
+        cdef NDBuffer source = None
+        if isinstance(pyobj, NDBuffer):
+            source = pyobj
+        elif not isinstance(pyobj, Pointer) and source_of(pyobj) == OTHER:
+            source = import_array(pyobj)
+            if source is not None and source._stream is not None:
+                from hip._runtime import devices
+                devices.synchronize(source._stream)
+        if source is not None:
+            return copy_array(source, self)
+        Pointer.init_from_pyobj(self, pyobj)
+        if self._size >= 0 and source_of(pyobj) == BUFFER:
+            from hip._runtime import geometry
+            self._geometry, self._space = geometry.of_buffer(memoryview(pyobj)), HOST_SPACE
+        return 0
+
+    cdef int _view(self, View *view) except -1:
+        if self._strided:
+            raise ValueError("the array is not contiguous")
+        view.address, view.size, view.read_only = self._ptr, self._size, self._read_only
+        view.on_device = self._space == DEVICE_SPACE
+        return 0
+
+    @staticmethod
+    cdef NDBuffer fromPtr(void *ptr):
+        return wrap(NDBuffer, ptr, False)
+
+    @staticmethod
+    cdef NDBuffer fromPyobj(object pyobj):
+        return convert(NDBuffer, pyobj)
+
+    @classmethod
+    def from_dlpack(cls, source, *, stream=None):
+        """from_dlpack($type, source, *, stream=None)\n--\n
+        A view of a DLPack tensor, whose pending work is ordered before what is next queued on `stream`."""
+        from hip._runtime import devices
+        cdef NDBuffer made = cls.__new__(cls)
+        address = stream_address(stream)
+        copy_array(import_tensor(source, devices.consumer_stream(source, address)), made)
+        made._stream = address or None
+        return made
+
+    def configure(self, *, shape=None, typestr=None, itemsize=None, stream=..., read_only=None, _force=False):
+        """configure($self, *, shape=None, typestr=None, itemsize=None, stream=..., read_only=None, _force=False)\n--\n
+        Changes how the memory is seen, and returns the array. Only `_force` lets its size in bytes change.
+
+        `stream` is the one on which work for the array may be pending."""
+        old = new = geometry_of(self)
+        try:
+            pending = self._stream if stream is ... else None if stream is None else stream_address(stream)
+            if shape is not None or typestr is not None or itemsize is not None:
+                new = old.reconfigured(shape, typestr, itemsize, _force or self._size < 0)
+        except REFUSALS as error:
+            raise located(error, f"{type_name(self)}.configure()") from None
+        if new is not old:
+            self._geometry, self._size = new, max(self._size, new.nbytes)
+        self._stream = pending
+        if read_only is not None:
+            if not read_only and self._read_only and self._space == HOST_SPACE and not _force:
+                raise ValueError(f"{type_name(self)}.configure(): the buffer is read-only")
+            self._read_only = read_only
+        return self
+
+    def __getitem__(self, index):
+        offset, part = geometry_of(self).sliced(index, self._size >= 0)
+        cdef NDBuffer made = type(self).__new__(type(self))
+        copy_array(self, made)
+        made._ptr = <void *>(<uintptr_t>self._ptr + <Py_ssize_t>offset)
+        made._geometry, made._strided = part, not part.contiguous
+        if self._size >= 0:
+            # One element stands for its address, as `p[n]` does for a Pointer, and so for all that follows it.
+            made._size = part.nbytes if part.shape or self._strided else self._size - offset
+        return made
+
+    def __iter__(self):
+        return map(self.__getitem__, range(len(self)))
+
+    def __len__(self):
+        if not self.shape:
+            raise TypeError("an array with no axes has no length")
+        return self.shape[0]
+
+    @property
+    def shape(self):
+        return geometry_of(self).shape
+
+    @property
+    def strides(self):
+        """In bytes."""
+        return geometry_of(self).strides
+
+    @property
+    def rank(self):
+        return len(geometry_of(self).shape)
+
+    @property
+    def size(self):
+        """The number of elements."""
+        return geometry_of(self).size
+
+    @property
+    def nbytes(self):
+        return geometry_of(self).nbytes
+
+    @property
+    def itemsize(self):
+        return geometry_of(self).element.size
+
+    @property
+    def typestr(self):
+        """The element type, as it was given."""
+        return geometry_of(self).element.given
+
+    @property
+    def is_read_only(self):
+        return self._read_only
+
+    @property
+    def stream_as_int(self):
+        return self._stream
+
+    @property
+    def __cuda_array_interface__(self):
+        layout = geometry_of(self)
+        return {
+            "version": 3,
+            "shape": layout.shape,
+            "strides": None if layout.c_contiguous else layout.strides,
+            "typestr": layout.element.typestr,
+            "data": (<uintptr_t>self._ptr if layout.size else 0, self._read_only),
+            "stream": 1 if self._stream == 0 else self._stream,  # the protocol's name for the null stream
+        }
+
+    def __dlpack_device__(self):
+        from hip._runtime import devices
+        return devices.dlpack_device(<uintptr_t>self._ptr, space_name(self))
+
+    def __dlpack__(self, *, stream=None, max_version=None, dl_device=None, copy=None):
+        """__dlpack__($self, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"""
+        from hip._runtime import devices
+        require_alive(self)
+        if copy:
+            raise BufferError("a device array is exported as a view, never as a copy")
+        device = devices.export(<uintptr_t>self._ptr, space_name(self), self._stream, stream, dl_device)
+        return export_tensor(self, device, max_version is not None and max_version[0] >= 1)
+
+    def __getbuffer__(self, Py_buffer *buffer, int flags):
+        require_alive(self)
+        if space_name(self) == "device":
+            raise BufferError("the CPU cannot read a device's memory: copy it with hipMemcpy")
+        layout = geometry_of(self)
+        if not layout.c_contiguous and (flags & PyBUF_STRIDES != PyBUF_STRIDES or flags & ORDER_FLAGS):
+            raise BufferError("the array is not contiguous in C's order")
+        cdef int axis, rank = len(layout.shape)
+        cdef bytes code = layout.element.buffer_format
+        PyBuffer_FillInfo(buffer, self, self._ptr, layout.nbytes, self._read_only, flags)
+        if not flags & PyBUF_ND:
+            return
+        cdef Py_ssize_t *numbers = <Py_ssize_t *>calloc(2 * rank + 1 + len(code), sizeof(Py_ssize_t))
+        if numbers == NULL:
+            raise MemoryError()
+        for axis in range(rank):
+            numbers[axis], numbers[rank + axis] = layout.shape[axis], layout.strides[axis]
+        buffer.internal, buffer.ndim, buffer.itemsize = numbers, rank, layout.element.size
+        buffer.shape, buffer.strides = numbers, numbers + rank
+        if flags & PyBUF_FORMAT:
+            buffer.format = <char *>memcpy(numbers + 2 * rank, <const char *>code, len(code))
+
+    def __releasebuffer__(self, Py_buffer *buffer):
+        c_free(buffer.internal)
+
+    def __eq__(self, other):
+        if not isinstance(other, NDBuffer):
+            return Pointer.__eq__(self, other)
+        return self._ptr == (<NDBuffer>other)._ptr and geometry_of(self) == geometry_of(other)
+
+    def __hash__(self):
+        return hash(<uintptr_t>self._ptr)
+
+    def __repr__(self):
+        return f"<{type_name(self)} {<uintptr_t>self._ptr:#x}, shape={self.shape}, typestr={self.typestr!r}>"
+
+
+cdef class DeviceArray(NDBuffer):
+    """An NDBuffer in a device's memory, as `hipMalloc` returns it. Only `hipFree` frees the memory."""
+
+    @staticmethod
+    cdef DeviceArray fromPtr(void *ptr):
+        return wrap(DeviceArray, ptr, False)
+
+    @staticmethod
+    cdef DeviceArray fromPyobj(object pyobj):
+        return convert(DeviceArray, pyobj)
+
+
+cdef enum:
+    ORDER_FLAGS = 0xE0  # a consumer of buffers asks for C's order, Fortran's, or either
+
+
+cdef object geometry_of(NDBuffer array):
+    """An allocation's is made late, since most are only ever passed on."""
+    if array._geometry is None:
+        from hip._runtime import geometry
+        array._geometry = geometry.of_bytes(array._size if array._size >= 0 else 1)
+    return array._geometry
+
+
+cdef NDBuffer allocation_of(NDBuffer array):
+    return array._owner if isinstance(array._owner, NDBuffer) else array
+
+
+cdef int require_alive(NDBuffer array) except -1:
+    if allocation_of(array)._freed:
+        raise BufferError("the array's memory has been freed")
+    if array._ptr == NULL and array._size != 0:
+        raise BufferError("the array is NULL")
+    return 0
+
+
+cdef str space_name(NDBuffer array):
+    for name, space in SPACES.items():
+        if space == array._space:
+            return name
+    from hip._runtime import devices
+    return devices.space_of(<uintptr_t>array._ptr)
+
+
+cdef int copy_array(NDBuffer source, NDBuffer target) except -1:
+    cdef View view = View(source._ptr, source._size, 0, source._read_only, False)
+    adopt(target, &view, allocation_of(source))
+    target._geometry, target._strided = source._geometry, source._strided
+    target._space, target._stream = source._space, source._stream
+    return 0
+
+
+cdef NDBuffer foreign_array(uintptr_t address, layout, bint read_only, owner):
+    cdef NDBuffer array = NDBuffer.fromPtr(<void *>address)
+    array._geometry, array._size, array._strided = layout, layout.nbytes, not layout.contiguous
+    array._read_only, array._owner = read_only, owner
+    return array
+
+
+cdef NDBuffer import_array(value):
+    """Another library's array, with no ordering of streams; None if `value` is none."""
+    cdef NDBuffer array
+    interface = getattr(value, "__cuda_array_interface__", None)
+    if interface is None:
+        if not hasattr(value, "__dlpack__"):
+            return None
+        from hip._runtime import devices
+        return import_tensor(value, devices.consumer_stream(value, None))
+    from hip._runtime import geometry
+    layout = geometry.of_interface(interface)
+    address, read_only = interface["data"]
+    array = foreign_array(integer_bits(address or 0, &ADDRESS), layout, read_only, value)
+    array._stream = interface.get("stream")
+    return array

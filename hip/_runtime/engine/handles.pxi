@@ -1,0 +1,47 @@
+cdef class Handle(Pointer):
+    """An object of a library, known only by its address. Handles of one kind compare and hash by value."""
+
+    _stands_for = ()  # the names of other kinds in whose place it is taken
+
+    cdef int init_from_pyobj(self, object pyobj) except -1:
+        cdef View view = View(handle_address(pyobj, type(self)), -1, 0, False, False)
+        return adopt(self, &view, pyobj)
+
+    @staticmethod
+    def PROPERTIES():
+        """PROPERTIES()\n--\n\nA handle has no fields."""
+        return []
+
+
+cdef void *handle_address(value, type kind) except? NULL:
+    cdef View view
+    cdef Source source
+    if value is None:
+        return NULL
+    if PyLong_CheckExact(value):
+        return <void *>integer_bits(value, &ADDRESS)
+    if type(value) is Pointer or isinstance(value, kind):
+        return (<Pointer>value)._ptr
+    if isinstance(value, Handle) and kind.__name__ in value._stands_for:
+        return (<Pointer>value)._ptr
+    if hasattr(kind, "__cuda_stream__") and hasattr(value, "__cuda_stream__"):
+        return <void *><uintptr_t>stream_address(value)
+    if not isinstance(value, Pointer):
+        source = source_of(value)
+        if source in (NUMBER_ADDRESS, CTYPES_VOID_POINTER, CTYPES_POINTER) or hasattr(value, "as_c_void_p"):
+            holder = Holder()
+            view_of(value, &view, &(<Holder>holder).keep)
+            return view.address
+    raise TypeError(f"expected a handle of the kind {kind.__name__}, got {type_name(value)}")
+
+
+cdef object stream_address(value):
+    protocol = getattr(value, "__cuda_stream__", None)
+    if protocol is None:
+        if isinstance(value, Handle):
+            raise TypeError(f"expected a stream, got {type_name(value)}")
+        return <uintptr_t>handle_address(value, Handle)
+    answer = protocol() if callable(protocol) else protocol
+    if not (isinstance(answer, (tuple, list)) and len(answer) == 2 and answer[0] == 0):
+        raise TypeError(f"__cuda_stream__ of {type_name(value)} gave {answer!r}, not (0, address)")
+    return integer_bits(answer[1], &ADDRESS)

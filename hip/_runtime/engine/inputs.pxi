@@ -1,0 +1,197 @@
+# Parameters whose values go in.
+
+@cython.internal
+cdef class Param:
+    cdef str name
+    cdef int slot
+    cdef bint nullable
+    cdef object default
+
+    def __init__(self, dict plan, resolve):
+        self.name, self.slot, self.nullable = sys.intern(plan["name"]), plan["slot"], plan.get("null", True)
+        self.default = plan.get("default")
+
+    cdef int take(self, value, Frame *frame) except -1:
+        raise NotImplementedError
+
+    cdef int omit(self, Frame *frame) except -1:
+        return self.take(self.default, frame)
+
+    cdef object result(self, Frame *frame):
+        raise NotImplementedError
+
+
+@cython.final
+@cython.internal
+cdef class IntegerParam(Param):
+    """The commonest kind, spared the codec."""
+    cdef Number number
+
+    def __init__(self, dict plan, resolve):
+        super().__init__(plan, resolve)
+        self.number = number_named(plan["value"]["code"])
+
+    cdef int take(self, value, Frame *frame) except -1:
+        frame.slots[self.slot].u8 = integer_bits(value, &self.number)
+        return 0
+
+
+@cython.final
+@cython.internal
+cdef class ValueParam(Param):
+    """A float, an enum, a handle or a string."""
+    cdef Codec codec
+
+    def __init__(self, dict plan, resolve):
+        super().__init__(plan, resolve)
+        self.codec = make_codec(plan["value"])
+
+    cdef int take(self, value, Frame *frame) except -1:
+        self.codec.store(value, &frame.slots[self.slot], &frame.keep)
+        if not self.nullable and frame.slots[self.slot].p == NULL:
+            refuse_size(1, 0, True, "")
+        return 0
+
+
+@cython.final
+@cython.internal
+cdef class StructParam(Param):
+    """A struct by value; with a number's codec, one that wraps just that number."""
+    cdef Codec codec
+
+    def __init__(self, dict plan, resolve):
+        super().__init__(plan, resolve)
+        self.codec = make_codec(plan["value"])
+
+    cdef int take(self, value, Frame *frame) except -1:
+        frame.sizes[self.slot] = -1
+        if isinstance(self.codec, StructCodec):
+            frame.slots[self.slot].p = (<StructCodec>self.codec).address(value, &frame.keep)
+            return 0
+        frame.slots[self.slot].p = &frame.cells[self.slot]
+        return self.codec.store(value, &frame.cells[self.slot], &frame.keep)
+
+
+@cython.internal
+cdef class PointerParam(Param):
+    cdef PointerCodec codec
+    cdef bint written
+    cdef list types  # for a `void *` whose type another argument gives: the codecs,
+    cdef Node *which  # and the index of this call's
+
+    def __init__(self, dict plan, resolve):
+        super().__init__(plan, resolve)
+        self.codec, self.written = PointerCodec(plan["value"]), plan.get("written", False)
+        if "types" in plan:
+            self.types = [make_codec(each) for each in plan["types"]]
+            self.which = compile_extent(plan["which"], resolve)
+
+    cdef Codec item(self, Frame *frame):
+        if self.which == NULL:
+            return self.codec.item
+        cdef int index = <int>evaluate(self.which, frame)
+        if index < 0:
+            raise TypeError("its C type is not known for these arguments, so it must be given as a buffer")
+        return self.types[index]
+
+    cdef int take(self, value, Frame *frame) except -1:
+        cdef View view
+        self.codec.view(value, &view, &frame.keep)
+        if self.written:
+            if view.read_only:
+                raise ValueError("it is read-only, and the call writes to it")
+            if self.codec.on_host and isinstance(value, (list, tuple)):
+                raise TypeError(f"the call writes to it, so it takes a buffer and not a {type_name(value)}")
+        if view.address == NULL and not self.nullable and not PyLong_CheckExact(value):
+            view.size = 0
+        frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size
+        return 0
+
+
+@cython.final
+@cython.internal
+cdef class ScalarParam(PointerParam):
+    """A pointer to one number, which may be given as the number."""
+    cdef Node *on_device  # whether the library now wants it in a device's memory; NULL if it never does
+
+    def __init__(self, dict plan, resolve):
+        super().__init__(plan, resolve)
+        if "on_device" in plan:
+            self.on_device = compile_extent(plan["on_device"], resolve)
+
+    cdef bint is_number(self, value) except -1:
+        if isinstance(value, (float, complex)):
+            return True
+        if Py_TYPE(value) == ndarray or isinstance(value, Pointer) or value is None:
+            return False
+        if isinstance(value, int):
+            return not is_address(value, self.on_device != NULL)
+        cdef Source source = source_of(value)
+        if source == NUMBER_ADDRESS:
+            return self.is_number(int(value))
+        return source == BUFFER and is_instance(value, "numpy", "generic")
+
+    cdef int take(self, value, Frame *frame) except -1:
+        if not self.is_number(value):
+            PointerParam.take(self, value, frame)
+            return self.check_width(value, frame) if frame.sizes[self.slot] > 0 else 0
+        if self.on_device != NULL and evaluate(self.on_device, frame):
+            raise TypeError("the handle is in device pointer mode, so it takes a device array and not a number")
+        frame.slots[self.slot].p, frame.sizes[self.slot] = &frame.cells[self.slot], -1
+        return self.item(frame).store(value, &frame.cells[self.slot], &frame.keep)
+
+    cdef int check_width(self, value, Frame *frame) except -1:
+        """A double where a float belongs is long enough, and wrong."""
+        cdef Codec item = self.codec.item
+        cdef Py_ssize_t itemsize = 0
+        cdef View view
+        if item is None or frame.sizes[self.slot] <= item.size:
+            return 0
+        if Py_TYPE(value) == ndarray or source_of(value) == CTYPES_SCALAR:
+            view_of(value, &view, &frame.keep)
+            itemsize = view.itemsize
+        if itemsize > item.size:
+            raise TypeError(f"expected a number of {item.size} bytes, got one of {itemsize}")
+        return 0
+
+
+@cython.final
+@cython.internal
+cdef class KernelArgumentsParam(Param):
+    cdef int function_slot
+    cdef int other_slot  # of the other way to give arguments; -1 if the function has just this one
+    cdef bint as_extra
+
+    def __init__(self, dict plan, resolve):
+        super().__init__(plan, resolve)
+        self.function_slot, self.as_extra = plan["function_slot"], plan["as_extra"]
+        self.other_slot = plan.get("other_slot", -1)
+
+    cdef Signature signature(self, Frame *frame):
+        return signature_of(<object>frame.given[self.function_slot], frame.slots[self.function_slot].p)
+
+    cdef int take(self, value, Frame *frame) except -1:
+        cdef View view
+        frame.sizes[self.slot] = -1
+        if value is None:
+            frame.slots[self.slot].p = NULL
+            if self.other_slot >= 0 and frame.given[self.other_slot] not in (NULL, <PyObject *>None):
+                return 0
+            # A library would read the arguments through the NULL.
+            if not self.as_extra and self.signature(frame).count > 0:
+                raise TypeError(f"the kernel takes {self.signature(frame).count} arguments, got none")
+            return 0
+        if isinstance(value, list):
+            value = tuple(value)
+            hold(&frame.keep, value)
+        if isinstance(value, tuple):
+            frame.slots[self.slot].p = pack_arguments(
+                value if type(value) is tuple else tuple(value), self.signature(frame), self.as_extra,
+                <char *>frame.kernel_room + self.as_extra * KERNEL_ROOM, KERNEL_ROOM, &frame.keep,
+            )
+            return 0
+        host_view_of(value, &view, &frame.keep)
+        if not self.as_extra and 0 <= view.size < self.signature(frame).count * <Py_ssize_t>sizeof(void *):
+            raise TypeError(f"the kernel takes {self.signature(frame).count} arguments, got {view.size // 8} pointers")
+        frame.slots[self.slot].p = view.address
+        return 0

@@ -1,0 +1,166 @@
+# C strings.
+
+cdef extern from "<string.h>":
+    size_t strnlen(const char *text, size_t limit)
+
+
+cdef int string_view(value, View *view, Keep *keep) except -1:
+    """A view that ends in a NUL and has none before its text ends. Its size is -1 for a bare address."""
+    cdef Py_ssize_t length
+    view[0] = View(NULL, -1, 1, True, False)
+    if isinstance(value, str):
+        view.address = <void *>PyUnicode_AsUTF8AndSize(value, &length)
+        view.size = length + 1
+    elif isinstance(value, bytes):
+        view.address, view.size = PyBytes_AS_STRING(value), len(<bytes>value) + 1
+    elif hasattr(value, "__fspath__"):
+        import os
+        path = os.fsencode(value)
+        hold(keep, path)
+        return string_view(path, view, keep)
+    elif value is None or isinstance(value, Pointer) or source_of(value) != OTHER or hasattr(value, "as_c_void_p"):
+        host_view_of(value, view, keep)
+    else:
+        raise TypeError(f"expected str or bytes, got {type_name(value)}")
+    if view.size < 0:
+        return 0
+    cdef const char *text = <const char *>view.address
+    length = strnlen(text, view.size) if view.size else 0
+    if length == view.size:
+        copy = PyBytes_FromStringAndSize(text, length)
+        view.address, view.size, view.read_only = PyBytes_AS_STRING(copy), length + 1, True
+        return hold(keep, copy)
+    # All is padding if the first NUL is followed by copies of itself. A CStr's text simply ends there.
+    if memcmp(text + length, text + length + 1, view.size - length - 1) and not isinstance(value, CStr):
+        raise ValueError(f"the string has a NUL at byte {length}, where C would cut it short")
+    return 0
+
+
+cdef class CStr(Pointer):
+    """A NUL-terminated string, equal to the `str` and the `bytes` with its text.
+
+    CStr(obj) takes `str`, which it encodes as UTF-8, `bytes`, a buffer or an address.
+    """
+
+    def __cinit__(self):
+        self._length = -1
+
+    cdef int init_from_pyobj(self, object pyobj) except -1:
+        cdef Holder holder = Holder()
+        cdef View view
+        if source_of(pyobj) == BUFFER and not isinstance(pyobj, bytes):
+            host_view_of(pyobj, &view, &holder.keep)  # it may be there to be filled
+        else:
+            string_view(pyobj, &view, &holder.keep)
+        return adopt(self, &view, [pyobj, *holder.taken()])
+
+    @staticmethod
+    cdef CStr fromPtr(void *ptr):
+        return wrap(CStr, ptr, False)
+
+    @staticmethod
+    cdef CStr fromPyobj(object pyobj):
+        return convert(CStr, pyobj)
+
+    cdef const char *getElementPtr(self) noexcept:
+        return <const char *>self._ptr
+
+    cdef Py_ssize_t get_or_determine_len(self) noexcept:
+        return self._length if self._length >= 0 else text_length(self)
+
+    cpdef malloc(self, Py_ssize_t size_bytes):
+        """malloc($self, size_bytes)\n--\n\nGives a null CStr that many zeroed bytes, all of which count as its own."""
+        if self._ptr != NULL:
+            raise RuntimeError("CStr.malloc(): the string already points to memory")
+        cdef Holder holder = Holder()
+        try:
+            self._ptr = scratch(&holder.keep, size_bytes)
+        except ValueError as error:
+            raise located(error, "CStr.malloc() argument 'size_bytes'") from None
+        self._size = self._length = size_bytes
+        self._read_only, self._owner = False, [self._owner, *holder.taken()]
+
+    cpdef free(self):
+        """free($self)\n--\n\nMakes a CStr null again after `malloc`. The memory goes with the last view of it."""
+        if self._length < 0:
+            raise RuntimeError("CStr.free(): the string's memory did not come from CStr.malloc()")
+        self._ptr, self._size, self._length = NULL, -1, -1
+
+    def decode(self, encoding="utf-8", errors="strict"):
+        """decode($self, encoding='utf-8', errors='strict')\n--\n\nThe text as a `str`."""
+        return text_of(self).decode(encoding, errors)
+
+    def encode(self, encoding="utf-8", errors="strict"):
+        """encode($self, encoding='utf-8', errors='strict')\n--\n\nThe text as `bytes`."""
+        return text_of(self) if encoding == "utf-8" else self.decode().encode(encoding, errors)
+
+    def __getbuffer__(self, Py_buffer *buffer, int flags):
+        PyBuffer_FillInfo(buffer, self, self._ptr, self.get_or_determine_len(), self._read_only or self._size < 0, flags)
+
+    def __len__(self):
+        return self.get_or_determine_len()
+
+    def __bool__(self):
+        return self.get_or_determine_len() > 0
+
+    def __getitem__(self, index):
+        return bytes(self)[index] if isinstance(index, slice) else memoryview(self)[index]
+
+    def __iter__(self):
+        return iter(bytes(self))
+
+    def __contains__(self, part):
+        return part in (str(self) if isinstance(part, str) else bytes(self))
+
+    def __eq__(self, other):
+        if isinstance(other, str):
+            return self.decode("utf-8", "surrogateescape") == other
+        if isinstance(other, CStr):
+            return text_of(self) == text_of(other)
+        return text_of(self) == other if isinstance(other, (bytes, bytearray)) else NotImplemented
+
+    def __hash__(self):
+        return hash(str(self))
+
+    def __str__(self):
+        return self.decode("utf-8", "replace")
+
+    def __format__(self, specification):
+        return format(str(self), specification)
+
+    def __reduce__(self):
+        return CStr, (text_of(self),)
+
+    def __repr__(self):
+        return f"{type_name(self)}({text_of(self) if self._ptr else None!r})"
+
+
+cdef Py_ssize_t text_length(CStr string) noexcept:
+    if string._ptr == NULL:
+        return 0
+    return strlen(string.getElementPtr()) if string._size < 0 else strnlen(string.getElementPtr(), string._size)
+
+
+cdef bytes text_of(CStr string):
+    return PyBytes_FromStringAndSize(string.getElementPtr(), text_length(string))
+
+
+cdef class ImmortalCStr(CStr):
+    """A CStr whose text is never freed, for C code that keeps the pointer. Equal texts are stored once."""
+
+    cdef int init_from_pyobj(self, object pyobj) except -1:
+        if isinstance(pyobj, (str, bytes)):
+            text = text_of(alias(CStr, pyobj))
+            pyobj = immortal_texts.setdefault(text, text)
+        return CStr.init_from_pyobj(self, pyobj)
+
+    @staticmethod
+    cdef ImmortalCStr fromPtr(void *ptr):
+        return wrap(ImmortalCStr, ptr, False)
+
+    @staticmethod
+    cdef ImmortalCStr fromPyobj(object pyobj):
+        return convert(ImmortalCStr, pyobj)
+
+
+cdef dict immortal_texts = {}

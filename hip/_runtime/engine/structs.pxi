@@ -1,0 +1,222 @@
+# Structs and unions.
+
+cdef extern from "<stdlib.h>":
+    int posix_memalign(void **memory, size_t alignment, size_t size)
+
+
+@cython.final
+cdef class Layout:
+    """What the instances of one Struct class share."""
+    cdef readonly Py_ssize_t size
+    cdef readonly Py_ssize_t align
+    cdef readonly tuple fields
+    cdef readonly dict defaults
+    cdef readonly bint portable  # it holds no address, so its bytes mean the same in another process
+    cdef readonly bint is_complex
+
+    def __init__(self, size, align, fields, defaults, portable, is_complex):
+        self.size, self.align, self.fields, self.defaults = size, align, fields, defaults
+        self.portable, self.is_complex = portable, is_complex
+
+
+@cython.final
+@cython.internal
+cdef class Kept:
+    """What a field was given, kept alive for as long as the field may point into it."""
+    cdef object value
+    cdef list objects
+    cdef View view
+
+
+cdef class Struct(Pointer):
+    """A C struct or union, which is also a pointer to it.
+
+    Its fields are given by position or by name, and the rest are zero. A nested struct is a view that keeps its
+    parent alive, and a pointer field keeps alive what it was given. `fromObj` gives a view of other memory.
+    """
+
+    def __init__(self, *values, **named):
+        cdef Layout layout = layout_of(type(self))
+        if self._ptr != NULL:
+            raise TypeError(f"{type_name(self)}(): it is already initialised")
+        if len(values) > len(layout.fields):
+            raise TypeError(f"{type_name(self)}() takes at most {len(layout.fields)} values, got {len(values)}")
+        allocate(self, layout)
+        cdef Py_ssize_t index
+        for name, value in layout.defaults.items():
+            setattr(self, name, value)
+        for index in range(len(values)):
+            setattr(self, layout.fields[index], values[index])
+        for name, value in named.items():
+            if name not in layout.fields:
+                raise TypeError(f"{type_name(self)}() has no field {name!r}; it has {', '.join(layout.fields)}")
+            if name in layout.fields[:len(values)]:
+                raise TypeError(f"{type_name(self)}() got two values for {name!r}")
+            setattr(self, name, value)
+
+    def __dealloc__(self):
+        c_free(self._storage)
+
+    cdef int init_from_pyobj(self, object pyobj) except -1:
+        cdef Layout layout = layout_of(type(self))
+        cdef Holder holder = Holder()
+        cdef View view
+        struct_view(pyobj, type(self), &view, &holder.keep)
+        if 0 <= view.size < layout.size:
+            raise ValueError(f"a {type_name(self)} takes {layout.size} bytes, and the buffer has {view.size}")
+        if view.read_only or view.size >= 0 and <uintptr_t>view.address % layout.align:
+            allocate(self, layout)
+            memcpy(self._ptr, view.address, layout.size)
+            return 0
+        self._foreign = view.size < 0
+        return adopt(self, &view, root_of(pyobj) if isinstance(pyobj, Struct) else [pyobj, *holder.taken()])
+
+    cdef int _view(self, View *view) except -1:
+        view.address, view.size = self._ptr, self._size
+        return 0
+
+    @classmethod
+    def c_sizeof(cls):
+        """c_sizeof($type)\n--\n\nThe size in bytes."""
+        return layout_of(cls).size
+
+    @classmethod
+    def PROPERTIES(cls):
+        """PROPERTIES($type)\n--\n\nThe names of the fields."""
+        return list(layout_of(cls).fields)
+
+    def _element(self, index):
+        """The struct `index` places on, in an array that starts with this one."""
+        cdef Py_ssize_t size = layout_of(type(self)).size, place = index
+        if place < 0 or 0 <= self._size // size <= place and self._size >= 0:
+            raise IndexError(f"{type_name(self)}: there is no element {index}")
+        return part_of(self, type(self), <char *>storage_of(self) + place * size, size)
+
+    def __getitem__(self, index):
+        names = layout_of(type(self)).fields.__getitem__(index)
+        return [getattr(self, name) for name in names] if isinstance(index, slice) else getattr(self, names)
+
+    def __iter__(self):
+        return iter(self[:])
+
+    def __contains__(self, value):
+        return value in self[:]
+
+    def __getbuffer__(self, Py_buffer *buffer, int flags):
+        PyBuffer_FillInfo(buffer, self, storage_of(self), layout_of(type(self)).size, False, flags)
+
+    def __eq__(self, other):
+        if type(other) is not type(self):
+            return NotImplemented
+        if self._foreign or (<Struct>other)._foreign:
+            return self._ptr == (<Struct>other)._ptr  # it may be a handle, or in a device's memory
+        return bytes(self) == bytes(other)
+
+    def __hash__(self):
+        return hash(<uintptr_t>self._ptr if self._foreign else bytes(self))
+
+    def __copy__(self):
+        cdef Struct copy = new_struct(type(self), storage_of(self))
+        copy_kept(self, copy, <char *>copy._ptr)
+        return copy
+
+    def __reduce__(self):
+        if not layout_of(type(self)).portable:
+            return Pointer.__reduce__(self)
+        from hip._runtime import stored
+        return stored.restore_struct, (stored.FORMAT, type(self), bytes(self))
+
+    def __repr__(self):
+        if self._foreign or self._ptr == NULL:
+            return Pointer.__repr__(self)
+        shown = [f"{name}={getattr(self, name)!r}" for name in layout_of(type(self)).fields]
+        return f"{type_name(self)}({', '.join(shown)})"
+
+
+cdef inline Layout layout_of(type kind):
+    return kind._layout
+
+
+cdef int allocate(Struct record, Layout layout) except -1:
+    if posix_memalign(&record._storage, max(layout.align, <Py_ssize_t>sizeof(void *)), layout.size):
+        raise MemoryError()
+    record._ptr, record._size = memset(record._storage, 0, layout.size), layout.size
+    return 0
+
+
+cdef Struct new_struct(type kind, const void *value):
+    """A copy of `value`; all zero if that is NULL."""
+    cdef Struct made = kind.__new__(kind)
+    allocate(made, layout_of(kind))
+    if value != NULL:
+        memcpy(made._ptr, value, made._size)
+    return made
+
+
+cdef inline void *storage_of(Struct record) except NULL:
+    if record._ptr == NULL:
+        raise ValueError(f"this {type_name(record)} is a NULL pointer")
+    return record._ptr
+
+
+cdef inline Struct root_of(Struct record):
+    """The struct whose memory this one is in."""
+    return <Struct>record._owner if isinstance(record._owner, Struct) else record
+
+
+cdef Struct part_of(Struct parent, type kind, void *address, Py_ssize_t size):
+    cdef Struct part = kind.__new__(kind)
+    part._ptr, part._size, part._owner = address, size, root_of(parent)
+    return part
+
+
+cdef dict kept_within(Struct record):
+    """What this struct's fields keep, by their offset."""
+    cdef dict kept = root_of(record)._kept
+    if not kept:
+        return {}
+    start, size = <uintptr_t>record._ptr, layout_of(type(record)).size
+    return {place - start: each for place, each in kept.items() if start <= place < start + size}
+
+
+cdef int set_kept(Struct record, void *field, Kept kept) except -1:
+    cdef Struct root = root_of(record)
+    if root._kept is None:
+        root._kept = {}
+    root._kept[<uintptr_t>field] = kept
+    return 0
+
+
+cdef Kept kept_at(Struct record, void *field):
+    """What a pointer field keeps, unless C has since put another address there."""
+    cdef dict all_kept = root_of(record)._kept
+    cdef Kept kept = all_kept.get(<uintptr_t>field) if all_kept else None
+    return kept if kept is not None and memcmp(field, &kept.view.address, sizeof(void *)) == 0 else None
+
+
+cdef int copy_kept(Struct source, Struct record, char *target) except -1:
+    for offset, kept in kept_within(source).items():
+        set_kept(record, target + <Py_ssize_t>offset, kept)
+    return 0
+
+
+cdef int prepare_struct(Struct record, Keep *keep) except -1:
+    """Readies a struct to be read by C, and holds what it points to, which another thread might yet replace."""
+    cdef Kept kept
+    if not root_of(record)._kept:
+        return 0
+    within = kept_within(record)
+    hold(keep, within)
+    if keep.for_call:
+        for offset, kept in within.items():
+            if isinstance(kept.value, PendingArguments):
+                (<PendingArguments>kept.value).pack(record, <char *>record._ptr + <Py_ssize_t>offset, keep)
+    return 0
+
+
+cdef int struct_view(value, type kind, View *view, Keep *keep) except -1:
+    if isinstance(value, Struct) and isinstance(value, kind):
+        prepare_struct(value, keep)
+    elif isinstance(value, (Struct, Handle)):
+        raise TypeError(f"expected a {kind.__name__}, got {type_name(value)}")
+    return host_view_of(value, view, keep)

@@ -1,0 +1,126 @@
+"""Fills a library's module from its plans, each name when it is first asked for. That keeps the import short.
+
+A plan file's first line is an index of where each name's line starts.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from hip._runtime import core
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import mmap
+    from collections.abc import Callable
+    from typing import Any
+
+    Plan = dict[str, Any]
+
+
+def find(module: str, name: str) -> Any:
+    __import__(module)
+    return getattr(sys.modules[module], name)
+
+
+class Namespace:
+    def __init__(
+        self, variables: dict[str, Any], plans: str, thunk: Callable[[str], int], resolve: Callable[[str], int]
+    ) -> None:
+        """`variables` are the module's, `plans` is a path from its folder, `thunk` gives the address of the caller
+        for a C signature, and `resolve` that of a function."""
+        self._variables, self._thunk, self._resolve = variables, thunk, resolve
+        self._module: str = variables["__name__"]
+        self._path = os.path.join(os.path.dirname(variables["__file__"]), plans)
+        self._opened: tuple[mmap.mmap, int, Plan] | None = None
+        # A compiled class stays out of sight until it has its fields.
+        compiled = [k for k, v in variables.items() if isinstance(v, type) and v.__module__ == self._module]
+        self._compiled = {name: variables.pop(name) for name in compiled}
+        variables.update(__getattr__=self.attribute, __dir__=self.names)
+
+    def _file(self) -> tuple[mmap.mmap, int, Plan]:
+        import json
+        import mmap
+
+        if self._opened is None:
+            with open(self._path, "rb") as file:
+                index = file.readline()
+                self._opened = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), len(index), json.loads(index)
+        return self._opened
+
+    def plan(self, name: str) -> Plan | None:
+        import json
+
+        data, base, index = self._file()
+        start = index["own"].get(name, index["borrowed"].get(name))
+        return None if start is None else json.loads(data[base + start : data.find(b"\n", base + start)])
+
+    def names(self) -> list[str]:
+        return sorted({*self._variables, *self._file()[2]["own"]})
+
+    def attribute(self, name: str) -> Any:
+        if name == "__all__":
+            return [each for each in self._file()[2]["own"] if not each.startswith("_")]
+        plan = None if name.startswith("__") and name.endswith("__") else self.plan(name)
+        if plan is None:
+            raise AttributeError(f"module {self._module!r} has no attribute {name!r}", name=name)
+        # Of threads that race here, all get the first one's result.
+        return self._variables.setdefault(name, getattr(self, f"_make_{plan['kind']}")(name, plan))
+
+    def _make_function(self, name: str, plan: Plan) -> Any:
+        function = core.Function(name, plan, self._thunk(plan["signature"]), self._resolve)
+        if "adapter" not in plan:
+            return function.builtin(self._module)
+        return function.builtin(self._module, find(*plan["adapter"]), plan["adapt_always"])
+
+    def _make_enum(self, name: str, plan: Plan) -> Any:
+        from hip._runtime import enums
+
+        return enums.make(name, self._module, plan)
+
+    def _make_member(self, name: str, plan: Plan) -> Any:
+        return find(plan["module"], plan["enum"])[name]
+
+    def _make_alias(self, name: str, plan: Plan) -> Any:
+        target = find(plan["module"], plan["name"]) if "name" in plan else __import__(plan["module"], fromlist=["_"])
+        for old_name, member in plan.get("old_members", {}).items():
+            if old_name not in target.__members__:
+                setattr(target, old_name, target[member])
+        return target
+
+    def _make_constant(self, name: str, plan: Plan) -> Any:
+        if "text" in plan:
+            return plan["text"].encode()
+        return core.load_value(plan["as"], plan["value"].to_bytes(8, "little")) if "as" in plan else plan["value"]
+
+    def _make_initializer(self, name: str, plan: Plan) -> Any:
+        return find(plan["module"], plan["name"])(**plan["values"])
+
+    def _make_constructor(self, name: str, plan: Plan) -> Any:
+        from hip._runtime import records
+
+        return records.constructor(name, self._module, find(plan["module"], plan["name"]), plan)
+
+    def _class(self, name: str, base: type) -> type:
+        return self._compiled.get(name) or type(name, (base,), {"__slots__": (), "__module__": self._module})
+
+    def _make_handle(self, name: str, plan: Plan) -> type:
+        kind = self._class(name, core.Handle)
+        attributes: Plan = {"__doc__": plan["doc"], "_stands_for": tuple(plan.get("stands_for", ()))}
+        if plan.get("stream"):
+            attributes["__cuda_stream__"] = lambda self: (0, int(self))
+        core.complete_class(kind, attributes)
+        return kind
+
+    def _make_struct(self, name: str, plan: Plan) -> type:
+        from hip._runtime import records
+
+        kind = self._class(name, core.Struct)
+        core.complete_class(kind, records.attributes(kind, plan))
+        return kind
+
+    def _make_callback(self, name: str, plan: Plan) -> type:
+        kind = self._class(name, core.Pointer)
+        core.complete_class(kind, {"__doc__": plan["doc"]})
+        return kind

@@ -1,0 +1,79 @@
+"""The parts of a struct class that follow from its plan."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from hip._runtime import core
+
+
+def _accessors(name: str) -> dict[str, Any]:
+    def get(self: core.Struct, i: int) -> Any:
+        """The field in element `i` of the array that starts at this struct."""
+        return getattr(self._element(i), name)
+
+    def put(self: core.Struct, i: int, value: object) -> None:
+        """Sets the field in element `i` of the array that starts at this struct."""
+        setattr(self._element(i), name, value)
+
+    return {f"get_{name}": get, f"set_{name}": put}
+
+
+def _callback_fields(function: core.Field, data: core.Field) -> dict[str, property]:
+    """A function pointer and its user data. For a callable, C sees our own function and the callback's token."""
+
+    def read(record: core.Struct) -> tuple[Any, Any]:
+        address, token = function.__get__(record, None), data.__get__(record, None)
+        callback = core.Callback.find(int(token or 0))
+        if callback is None:
+            return address, token
+        return callback.function, callback.data
+
+    def write(record: core.Struct, new_function: Any, new_data: Any) -> None:
+        if callable(new_function):
+            data.__set__(record, core.Callback(new_function, new_data))
+            function.__set__(record, core.HOST_FUNCTION)
+        elif new_function is None and not isinstance(new_data, core.Pointer | int | None):
+            data.__set__(record, core.Callback(None, new_data))  # it waits there for its function
+            function.__set__(record, None)
+        else:
+            function.__set__(type(record)(), new_function)  # a refusal must come before any change
+            data.__set__(record, new_data)
+            function.__set__(record, new_function)
+
+    return {
+        function.name: property(lambda self: read(self)[0], lambda self, value: write(self, value, read(self)[1])),
+        data.name: property(lambda self: read(self)[1], lambda self, value: write(self, read(self)[0], value)),
+    }
+
+
+def attributes(kind: type, plan: dict[str, Any]) -> dict[str, Any]:
+    fields = {each["name"]: core.Field(kind, each) for each in plan["fields"]}
+    found: dict[str, Any] = {}
+    for name in fields:
+        found |= _accessors(name)
+    found |= fields
+    for each in plan["fields"]:
+        if "user_data" in each:
+            found |= _callback_fields(fields[each["name"]], fields[each["user_data"]])
+    layout = core.Layout(plan["size"], plan["align"], tuple(fields), plan["defaults"], plan["portable"], plan["complex"])
+    return {**found, "_layout": layout, "__doc__": plan["doc"]}
+
+
+def constructor(name: str, module: str, kind: type, plan: dict[str, Any]) -> Callable[..., Any]:
+    """A `make_*` helper, whose parameters fill the fields in order."""
+    import inspect
+
+    signature = inspect.Signature([inspect.Parameter(p, inspect.Parameter.POSITIONAL_OR_KEYWORD) for p in plan["params"]])
+
+    def make(*values: object, **named: object) -> Any:
+        try:
+            return kind(*(signature.bind(*values, **named).args if named or len(values) != count else values))
+        except TypeError as error:
+            raise TypeError(f"{name}(): {error}") from None
+
+    count = len(plan["params"])
+    make.__name__, make.__qualname__, make.__module__, make.__doc__ = name, name, module, plan["doc"]
+    make.__signature__ = signature  # type: ignore[attr-defined]
+    return make

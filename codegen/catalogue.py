@@ -37,6 +37,7 @@ class Library:
     older_sonames: dict[str, str] = field(default_factory=dict)
     version_call: str = ""
     status: str = ""
+    always_status: bool = False
     not_supported: str = ""
     error_string: str = ""
 

@@ -37,7 +37,9 @@ if not TYPE_CHECKING:
         if name in built["__all__"]:
             return built[name]
         if name in built["LEFT_OUT"]:
-            raise ImportError(f"hip.{name} was left out of this build: ./build.sh with no --libs builds all that it can")
+            raise ImportError(
+                f"hip.{name} was left out of this build: ./build.sh with no --libs builds all that it can"
+            )
         try:
             return __import__(f"hip.{name}", fromlist=["_"])
         except ModuleNotFoundError as error:

@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
-from codegen import generations
+from codegen import catalogue, generations
 from codegen.build.layout import Build, Target
-from codegen.emit import c_header, c_layer
+from codegen.emit import c_header, c_layer, plan_file, python_layer, version
 from codegen.emit.c_text import PREFIX
+from codegen.files import ROOT
+from codegen.plan.library import plan_library
+
+
+def _python_layer(build: Build, name: str) -> Target:
+    plan = plan_library(build.libraries[name], build.descriptions[name], strict=not build.foreign)
+    build.install(f"hip/_plans/{name}.jsonl", plan_file.text(plan, build.documentation.get(name, {})))
+    build.install(f"hip/{name}.pxd", python_layer.pxd(plan))
+    return Target(f"hip.{name}", [build.install(f"hip/{name}.pyx", python_layer.pyx(plan))], ["-O1"])
 
 
 def targets(build: Build) -> list[Target]:
-    found, rocm = [], generations.name_of(build.descriptions["hip"])
+    found = [Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O2", "-fno-plt"])]
+    rocm = generations.name_of(build.descriptions["hip"])
     for name, library in build.libraries.items():
         description = build.descriptions[name]
         build.scratch(f"include/hip_abi/{name}.h", c_header.abi_header(description))
@@ -17,4 +27,6 @@ def targets(build: Build) -> list[Target]:
         build.install(f"hip/c{name}.pxd", c_layer.pxd(description, library))
         source = build.install(f"hip/c{name}.pyx", c_layer.pyx(description, library, rocm))
         found.append(Target(f"hip.c{name}", [source], ["-O1"]))
+        found.append(_python_layer(build, name))
+    build.install("hip/_version.py", version.text(build.descriptions, catalogue.load()))
     return found

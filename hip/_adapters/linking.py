@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from hip._adapters import Call, Result, address_of
+from hip._adapters import Call, Result, converted, released
 from hip._runtime import core
 
 _options: dict[int, list[Any]] = {}
@@ -14,10 +14,7 @@ def create(call: Call, **given: Any) -> Result:
     _, options, values = given
     for name, kind in ((options, core.ListOfUnsigned), (values, core.ListOfPointer)):
         if isinstance(given[name], list | tuple):
-            try:
-                given[name] = kind(given[name])
-            except (TypeError, ValueError, OverflowError) as error:
-                raise type(error)(f"{call.__name__}() argument {name!r}: {error}") from None
+            given[name] = converted(kind, call, name, given[name])
     result = call(**given)
     if not result[0] and result[1]:
         _options[int(result[1])] = list(given.values())
@@ -25,9 +22,4 @@ def create(call: Call, **given: Any) -> Result:
 
 
 def destroy(call: Call, **given: Any) -> Result:
-    address = address_of(*given.values())
-    kept = _options.pop(address, None)
-    result = call(**given)
-    if result[0] and kept:
-        _options[address] = kept
-    return result
+    return released(_options, call, given)

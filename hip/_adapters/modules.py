@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hip._adapters import Call, Result, address_of
+from hip._adapters import Call, Result, address_of, converted, released
 from hip._runtime import code_objects, core, selection, signatures
 
 _UNBOUNDED = 2**40
@@ -45,23 +45,25 @@ def _remember(result: Result, loaded: _Loaded) -> Result:
     return result
 
 
+def _copy(image: Any) -> bytes | core.Pointer:
+    """A copy ends in a NUL, which text needs, and cannot change under the library. A bare address stays as it is."""
+    pointer, size = core.host_memory(image.encode() if isinstance(image, str) else image)
+    if size < 0:
+        return pointer
+    copy = ctypes.string_at(int(pointer), size)
+    code_objects.require_whole(memoryview(copy))
+    return copy
+
+
 def load_image(call: Call, **given: Any) -> Result:
     name = next(name for name in ("image", "fatbin", "code") if name in given)
-    try:
-        pointer, size = core.host_memory(given[name].encode() if isinstance(given[name], str) else given[name])
-        if size >= 0:
-            # A copy ends in a NUL, which text needs, and cannot change under the library.
-            given[name] = image = ctypes.string_at(int(pointer), size)
-            code_objects.require_whole(memoryview(image))
-    except (TypeError, ValueError, BufferError) as error:
-        raise type(error)(f"{call.__name__}() argument {name!r}: {error}") from None
+    given[name] = image = converted(_copy, call, name, given[name])
     result = call(**given)
-    if result[0] or not result[1]:
+    if result[0] or not image:
         return result
-    if size >= 0:
-        return _remember(result, _Loaded(_notes(memoryview(image)), image))
-    # The library has just read it from a bare address, so its own tables can be trusted for its size.
-    return _remember(result, _Loaded(_notes(memoryview((ctypes.c_char * _UNBOUNDED).from_address(int(pointer))).cast("B"))))
+    # If the library has just read it from a bare address, its own tables can be trusted for its size.
+    data = image if isinstance(image, bytes) else (ctypes.c_char * _UNBOUNDED).from_address(int(image))
+    return _remember(result, _Loaded(_notes(memoryview(data).cast("B")), image))
 
 
 def load_file(call: Call, **given: Any) -> Result:
@@ -85,12 +87,8 @@ def get_kernel(call: Call, **given: Any) -> Result:
 
 
 def unload(call: Call, **given: Any) -> Result:
-    # First, since another thread may be given the same addresses as soon as the call returns.
-    address = address_of(*given.values())
-    loaded = _loaded.pop(address, None)
+    loaded = _loaded.get(address_of(*given.values()))
     forgotten = {function: signatures.known.pop(function, []) for function in loaded.functions} if loaded else {}
-    result = call(**given)
-    if result[0] and loaded:
-        _loaded[address] = loaded
-        signatures.known.update(forgotten)
+    result = released(_loaded, call, given)
+    signatures.known.update(forgotten if result[0] else {})
     return result

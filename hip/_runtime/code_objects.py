@@ -81,7 +81,11 @@ def _signature(arguments: list[dict[str, Any]]) -> Signature:
     for argument in arguments:
         offset, size, kind = argument[".offset"], argument[".size"], argument[".value_kind"]
         if not kind.startswith("hidden_"):
-            if type(offset) is not int or type(size) is not int or not end <= offset <= offset + size <= MAX_KERNEL_BYTES:
+            if (
+                type(offset) is not int
+                or type(size) is not int
+                or not end <= offset <= offset + size <= MAX_KERNEL_BYTES
+            ):
                 raise ValueError("a kernel's parameters overlap, or pass the limit")
             signature.append((offset, size, "pointer" if kind == "global_buffer" else "value"))
             end = offset + size

@@ -25,7 +25,16 @@ _NUMBERS = {
     "c32": "Zg complex256 G clongdouble clongfloat longcomplex",
 }
 _CODES = {name: code for code, names in _NUMBERS.items() for name in [code, *names.split()]}
-_SIZED = {"void": "V", "void0": "V", "bytes": "S", "bytes_": "S", "bytes0": "S", "str": "U", "str_": "U", "unicode": "U"}
+_SIZED = {
+    "void": "V",
+    "void0": "V",
+    "bytes": "S",
+    "bytes_": "S",
+    "bytes0": "S",
+    "str": "U",
+    "str_": "U",
+    "unicode": "U",
+}
 _TIMES = re.compile(r"(?:(M8?|datetime64)|m8?|timedelta64)(\[\w+\])?")
 _DLPACK_CODES = {"i": 0, "u": 1, "f": 2, "c": 5, "b": 6}
 # Types that DLPack has and NumPy lacks, by DLPack's code and bits.

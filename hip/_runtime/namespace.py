@@ -24,6 +24,19 @@ def find(module: str, name: str) -> Any:
     return getattr(sys.modules[module], name)
 
 
+class _Unsigned(int):
+    """An unsigned macro too large for an int. As in C, it equals the negative int with its bits, which is the value
+    that hip-python gives it."""
+
+    def __eq__(self, other: object) -> bool:
+        return other in (int(self), int(self) - 2**32)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = int.__hash__
+
+
 class Namespace:
     def __init__(
         self, variables: dict[str, Any], plans: str, thunk: Callable[[str], int], resolve: Callable[[str], int]
@@ -93,6 +106,9 @@ class Namespace:
         if "text" in plan:
             return plan["text"].encode()
         return core.load_value(plan["as"], plan["value"].to_bytes(8, "little")) if "as" in plan else plan["value"]
+
+    def _make_unsigned(self, name: str, plan: Plan) -> Any:
+        return _Unsigned(plan["value"])
 
     def _make_initializer(self, name: str, plan: Plan) -> Any:
         return find(plan["module"], plan["name"])(**plan["values"])

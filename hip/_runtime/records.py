@@ -57,7 +57,9 @@ def attributes(kind: type, plan: dict[str, Any]) -> dict[str, Any]:
     for each in plan["fields"]:
         if "user_data" in each:
             found |= _callback_fields(fields[each["name"]], fields[each["user_data"]])
-    layout = core.Layout(plan["size"], plan["align"], tuple(fields), plan["defaults"], plan["portable"], plan["complex"])
+    layout = core.Layout(
+        plan["size"], plan["align"], tuple(fields), plan["defaults"], plan["portable"], plan["complex"]
+    )
     return {**found, "_layout": layout, "__doc__": plan["doc"]}
 
 
@@ -65,7 +67,9 @@ def constructor(name: str, module: str, kind: type, plan: dict[str, Any]) -> Cal
     """A `make_*` helper, whose parameters fill the fields in order."""
     import inspect
 
-    signature = inspect.Signature([inspect.Parameter(p, inspect.Parameter.POSITIONAL_OR_KEYWORD) for p in plan["params"]])
+    signature = inspect.Signature(
+        [inspect.Parameter(p, inspect.Parameter.POSITIONAL_OR_KEYWORD) for p in plan["params"]]
+    )
 
     def make(*values: object, **named: object) -> Any:
         try:

@@ -13,12 +13,13 @@ cdef enum Operation:
     EQUAL
     CHOOSE
     SPAN
+    REACH
     LOOK_UP
     ASK
 
 cdef dict OPERATIONS = {
     "+": ADD, "-": SUBTRACT, "*": MULTIPLY, "/": DIVIDE, "max": LARGER, "min": SMALLER, "==": EQUAL, "if": CHOOSE,
-    "span": SPAN,
+    "span": SPAN, "reach": REACH,
 }
 
 cdef struct Node:
@@ -93,6 +94,22 @@ cdef inline double evaluate(Node *node, Frame *frame) noexcept:
     return node.value if node.operation == CONSTANT else operate(node, frame)
 
 
+cdef double reach(Node *offsets, Node *counts, double length, Frame *frame) noexcept:
+    """Where the last of `length` pieces ends; 0 if an array is too short, which a check of its own reports."""
+    cdef double end = 0, count
+    cdef Py_ssize_t place
+    cdef char *first = <char *>frame.slots[offsets.slot].p
+    cdef char *second = <char *>frame.slots[counts.slot].p
+    if first == NULL or 0 <= frame.sizes[offsets.slot] < length * offsets.size:
+        return 0
+    if second == NULL or 0 <= frame.sizes[counts.slot] < length * counts.size:
+        return 0
+    for place in range(<Py_ssize_t>length):
+        count = number_at(second + place * counts.size, counts)
+        end = max(end, number_at(first + place * offsets.size, offsets) + count) if count else end
+    return end
+
+
 cdef double operate(Node *node, Frame *frame) noexcept:
     cdef Operation operation = node.operation
     cdef double first, second, last
@@ -102,6 +119,8 @@ cdef double operate(Node *node, Frame *frame) noexcept:
         if frame.slots[node.slot].p == NULL or 0 <= frame.sizes[node.slot] < node.offset + node.size:
             return 0
         return number_at(<char *>frame.slots[node.slot].p + node.offset, node)
+    if operation == REACH:
+        return reach(node.operands[0], node.operands[1], evaluate(node.operands[2], frame), frame)
     first = evaluate(node.operands[0], frame)
     if operation == LOOK_UP:
         return look_up(node, first)

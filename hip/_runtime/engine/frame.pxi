@@ -2,7 +2,7 @@
 
 cdef enum:
     MAX_PARAMS = 48
-    KERNEL_ROOM = 1024
+    KERNEL_CELLS = 64
 
 cdef extern from *:
     """
@@ -18,7 +18,7 @@ cdef struct Frame:
     PyObject *given[MAX_PARAMS]  # NULL where the argument was left out
     Py_ssize_t sizes[MAX_PARAMS]  # of the memory behind a pointer; -1 if it is not to be checked
     Cell cells[MAX_PARAMS]  # a small value that a pointer points to
-    Cell kernel_room[2 * KERNEL_ROOM // 16]
+    Cell kernel_room[2][KERNEL_CELLS]
     Keep keep
     PyObject *blamed  # the Param that an error is about
     bint counting  # in the first of two calls, which asks how long the lists are

@@ -13,6 +13,7 @@ cdef extern from "Python.h":
     PyThreadState *PyEval_SaveThread()
     void PyEval_RestoreThread(PyThreadState *state)
     void PyErr_Fetch(PyObject **kind, PyObject **value, PyObject **traceback)
+    void PyErr_SetObject(object kind, object value)
     void PyErr_Restore(PyObject *kind, PyObject *value, PyObject *traceback)
     void PyErr_NormalizeException(PyObject **kind, PyObject **value, PyObject **traceback)
 
@@ -189,16 +190,14 @@ cdef class Function:
 
     cdef inline int convert(self, Frame *frame) except -1:
         cdef int index
-        cdef PyObject *value
         for index in range(self.count):
-            frame.blamed = self.order[index]
-            value = frame.given[(<Param>frame.blamed).slot]
-            if value == NULL:
-                (<Param>frame.blamed).omit(frame)
-            else:
-                (<Param>frame.blamed).take(<object>value, frame)
+            convert_one(self.order[index], frame)
+        return self.run_checks(frame)
+
+    cdef inline int run_checks(self, Frame *frame) except -1:
+        cdef int index
         for index in range(self.check_count):
-            frame.blamed = <PyObject *>self.params[self.checks[index].slot]
+            frame.blamed = PyList_GET_ITEM(self.params, self.checks[index].slot)
             run_check(&self.checks[index], frame)
         frame.blamed = NULL
         return 0
@@ -211,14 +210,13 @@ cdef class Function:
         return 0
 
     cdef int make_room(self, Frame *frame, Cell *returned) except -1:
-        """After the call that counted: allocates the lists, and calls again if there is something to fetch."""
+        """After the call that counted: readies the lists, and calls again if there is something to fetch."""
         cdef int index
         frame.counting = False
         for index in range(self.output_count):
-            frame.blamed = self.outputs[index]
-            if isinstance(<Param>frame.blamed, ListOutParam) and frame.given[(<Param>frame.blamed).slot] == NULL:
-                (<Param>frame.blamed).omit(frame)
-        frame.blamed = NULL
+            if isinstance(<Param>self.outputs[index], ListOutParam):
+                convert_one(self.outputs[index], frame)
+        self.run_checks(frame)
         return self.invoke(frame, returned) if returned.low == 0 and frame.cells[self.counted_slot].low else 0
 
     cdef object run(self, PyObject **values, Py_ssize_t count, PyObject *names, Frame *frame):
@@ -262,6 +260,14 @@ cdef class Function:
         return self.adapter(self.unadapted, **given)
 
 
+cdef inline int convert_one(PyObject *param, Frame *frame) except -1:
+    cdef PyObject *value = frame.given[(<Param>param).slot]
+    frame.blamed = param
+    if value == NULL:
+        return (<Param>param).omit(frame)
+    return (<Param>param).take(<object>value, frame)
+
+
 cdef void extend_form(Form *form, int slot, Need need) noexcept:
     form.slots[form.count] = slot
     form.count += 1
@@ -292,9 +298,7 @@ cdef void blame(Function function, Param param) noexcept:
     Py_XDECREF(kind)
     Py_XDECREF(value)
     Py_XDECREF(traceback)
-    Py_INCREF(type(error))
-    Py_INCREF(error)
-    PyErr_Restore(<PyObject *>type(error), <PyObject *>error, NULL)
+    PyErr_SetObject(type(error), error)
 
 
 # Called through this type, a method leaves its exception pending, which spares every call a try block.

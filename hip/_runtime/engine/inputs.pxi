@@ -94,8 +94,22 @@ cdef class PointerParam(Param):
             raise TypeError("its C type is not known for these arguments, so it must be given as a buffer")
         return self.types[index]
 
+    cdef bint stands_for_its_own_word(self, value) except -1:
+        """A handle, or a null pointer, given where a pointer to one is wanted."""
+        if isinstance(self.codec.item, HandleCodec) and isinstance(value, Handle):
+            handle_address(value, (<HandleCodec>self.codec.item).kind)
+            return True
+        if not isinstance(self.codec.item, (HandleCodec, PointerCodec, StringCodec)):
+            return False
+        if type(value) is Pointer:
+            return (<Pointer>value)._ptr == NULL
+        return source_of(value) == CTYPES_VOID_POINTER and ctypes_word(value) == NULL
+
     cdef int take(self, value, Frame *frame) except -1:
         cdef View view
+        if self.written and self.codec.on_host and self.stands_for_its_own_word(value):
+            value = value.createRef() if isinstance(value, Pointer) else sys.modules["ctypes"].byref(value)
+            hold(&frame.keep, value)
         self.codec.view(value, &view, &frame.keep)
         if self.written:
             if view.read_only:
@@ -187,7 +201,7 @@ cdef class KernelArgumentsParam(Param):
         if isinstance(value, tuple):
             frame.slots[self.slot].p = pack_arguments(
                 value if type(value) is tuple else tuple(value), self.signature(frame), self.as_extra,
-                <char *>frame.kernel_room + self.as_extra * KERNEL_ROOM, KERNEL_ROOM, &frame.keep,
+                <char *>frame.kernel_room[self.as_extra], KERNEL_CELLS * sizeof(Cell), &frame.keep,
             )
             return 0
         host_view_of(value, &view, &frame.keep)

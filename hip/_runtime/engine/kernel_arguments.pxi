@@ -6,7 +6,12 @@ cdef enum:
     VALUE_KIND = 118  # only the size is known
 
 cdef dict KINDS = {
-    "pointer": POINTER_KIND, "signed": SIGNED, "unsigned": UNSIGNED, "float": FLOAT, "value": VALUE_KIND
+    "pointer": POINTER_KIND,
+    "signed": SIGNED,
+    "unsigned": UNSIGNED,
+    "integer": EITHER_SIGN,
+    "float": FLOAT,
+    "value": VALUE_KIND,
 }
 
 cdef struct Place:
@@ -139,7 +144,7 @@ cdef int put_number(Packing *packing, value) except -1:
         return store_float(value.imag, target + place.size // 2, place.size // 2)
     if place.number.size == 0 or place.size == 1 and place.kind == VALUE_KIND and isinstance(value, float):
         raise TypeError(f"the kernel takes {place.size} bytes, which a Python {type_name(value)} cannot fill")
-    if isinstance(value, int) or place.kind in (SIGNED, UNSIGNED, FLOAT):
+    if isinstance(value, int) or place.kind in (SIGNED, UNSIGNED, EITHER_SIGN, FLOAT):
         return store_number(value, target, &place.number)
     return refuse_kind(place, value) if place.kind == POINTER_KIND else store_float(value, target, place.size)
 

@@ -17,7 +17,10 @@ cdef int list_view(values, Codec item, View *view, Keep *keep) except -1:
 
 cdef list load_list(const void *source, Codec item, Py_ssize_t length, Struct parent):
     cdef Py_ssize_t index
-    return [item.load(<const char *>source + index * item.size, parent) for index in range(length)]
+    loaded = []
+    for index in range(length):
+        loaded.append(item.load(<const char *>source + index * item.size, parent))
+    return loaded
 
 
 cdef class ListOf(Pointer):

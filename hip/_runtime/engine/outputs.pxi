@@ -13,21 +13,7 @@ cdef class OutParam(PointerParam):
     cdef int take(self, value, Frame *frame) except -1:
         if value is None and self.count == NULL:
             return self.omit(frame)
-        if self.stands_for_its_own_word(value):
-            value = value.createRef() if isinstance(value, Pointer) else sys.modules["ctypes"].byref(value)
-            hold(&frame.keep, value)
         return PointerParam.take(self, value, frame)
-
-    cdef bint stands_for_its_own_word(self, value) except -1:
-        """A handle, or a null pointer, given where a pointer to one is wanted."""
-        if isinstance(self.codec.item, HandleCodec) and isinstance(value, Handle):
-            handle_address(value, (<HandleCodec>self.codec.item).kind)
-            return True
-        if not isinstance(self.codec.item, (HandleCodec, PointerCodec, StringCodec)):
-            return False
-        if type(value) is Pointer:
-            return (<Pointer>value)._ptr == NULL
-        return source_of(value) == CTYPES_VOID_POINTER and ctypes_word(value) == NULL
 
     cdef int omit(self, Frame *frame) except -1:
         frame.cells[self.slot] = Cell(0, 0)
@@ -57,10 +43,14 @@ cdef class InOutParam(OutParam):
 cdef class ListOutParam(OutParam):
     """`count` values: a list, a string, or bytes."""
     cdef str form
+    cdef Node *filled
 
     def __init__(self, dict plan, resolve):
         super().__init__(plan, resolve)
-        self.form = plan["form"]
+        self.form, self.filled = plan["form"], compile_extent(plan.get("size", plan["count"]), resolve)
+
+    cdef int take(self, value, Frame *frame) except -1:
+        return self.omit(frame) if frame.counting else OutParam.take(self, value, frame)
 
     cdef int omit(self, Frame *frame) except -1:
         cdef double count = 0 if frame.counting else evaluate(self.count, frame)
@@ -77,7 +67,7 @@ cdef class ListOutParam(OutParam):
             return CStr(data[:strnlen(data, count)])
         if self.form == "bytes":
             return data[:count]
-        count = <Py_ssize_t>min(<double>count, max(evaluate(self.count, frame), 0.0))
+        count = <Py_ssize_t>min(<double>count, max(evaluate(self.filled, frame), 0.0))
         items = load_list(data, self.item(frame), count, None)
         return items[0] if self.form == "list unless one" and count == 1 else items
 

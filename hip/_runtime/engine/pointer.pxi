@@ -111,6 +111,10 @@ cdef object located(error, str place):
     return error
 
 
+def locate(error, place):
+    return located(error, place)
+
+
 cdef int adopt(Pointer pointer, View *view, owner) except -1:
     if pointer._ptr != NULL:
         # Views of the old memory may be about.

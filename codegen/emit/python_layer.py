@@ -1,0 +1,92 @@
+"""`<library>.pxd` and `.pyx`: the classes that Cython code can cimport, and the thunks. The rest is in the plans."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from codegen import model
+from codegen.emit import thunks
+from codegen.plan.library import LibraryPlan
+
+
+@dataclass(frozen=True)
+class _Method:
+    head: str  # `{owner}` stands for an optional argument's default
+    body: str
+    static: bool = True
+
+
+def _classes(plan: LibraryPlan) -> Iterator[tuple[str, list[_Method]]]:
+    """Each class's head and methods. A class with no C name that users could write is made at run time."""
+    for c_name in [*plan.handles, *plan.records]:
+        record, name = plan.records.get(c_name), plan.values.class_name(c_name)
+        if c_name.startswith("__") or (record and record.record.unnamed):
+            continue
+        c_type = f"c{plan.library.name}.{c_name}"
+        pointer = c_type if isinstance(plan.handles.get(c_name), model.Typedef) else f"{c_type} *"
+        methods = [
+            _Method(f"{pointer} getElementPtr(self) noexcept", f"<{pointer}>self._ptr", static=False),
+            _Method(f"{name} fromPtr(void *ptr, bint owner={{owner}})", f"<{name}>core.wrap({name}, ptr, owner)"),
+            _Method(f"{name} fromPyobj(object pyobj)", f"<{name}>core.convert({name}, pyobj)"),
+        ]
+        if record:
+            methods.append(_Method(f"{name} new()", f"<{name}>core.new_struct({name}, NULL)"))
+            methods.append(_Method(f"{name} fromValue({c_type} other)", f"<{name}>core.new_struct({name}, &other)"))
+        yield f"cdef class {name}(core.{'Struct' if record else 'Handle'}):", methods
+
+
+def _class_text(plan: LibraryPlan, bodies: bool) -> str:
+    lines = []
+    for head, methods in _classes(plan):
+        lines += ["", "", head]
+        for method in methods:
+            lines += ["    @staticmethod"] * method.static
+            lines.append(f"    cdef {method.head.format(owner='False' if bodies else '*')}" + ":" * bodies)
+            lines += [f"        return {method.body}"] * bodies
+    return "\n".join(lines) + "\n"
+
+
+def pxd(plan: LibraryPlan) -> str:
+    name = plan.library.name
+    return f"""# The classes of {plan.module}. Generated: do not edit.
+# cython: language_level=3
+
+from hip cimport c{name}
+from hip._runtime cimport core
+{_class_text(plan, bodies=False)}"""
+
+
+def pyx(plan: LibraryPlan) -> str:
+    name = plan.library.name
+    table = thunks.table([thunks.signature(each, plan.scope) for each in plan.scope.functions.values()])
+    return f'''# Generated: do not edit.
+"""The Python API of {name} {plan.scope.version}. A call returns a tuple: its status, then its results."""
+
+from hip._runtime.slots cimport Thunk
+
+
+cdef extern from *:
+    """
+{textwrap.indent(chr(10).join(table), "    ")}
+    """
+    Thunk hipb_find_thunk(const char *signature)
+
+
+def _thunk(str signature):
+    cdef Thunk found = hipb_find_thunk(signature.encode())
+    if found == NULL:
+        raise ImportError("{plan.module} is older than its plans: build it again")
+    return <size_t><void *>found
+
+
+def _address(name):
+    from hip.c{name} import _library
+    return _library.address(name)
+{_class_text(plan, bodies=True)}
+
+from hip._runtime.namespace import Namespace as _Namespace
+
+_namespace = _Namespace(globals(), "_plans/{name}.jsonl", _thunk, _address)
+'''

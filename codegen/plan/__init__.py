@@ -1,0 +1,1 @@
+"""Descriptions and annotations to plans: how each declaration looks from Python."""

@@ -1,0 +1,174 @@
+"""Reading `annotations/<library>.toml`, and matching its rules to functions. `docs/architecture.md` has the format."""
+
+from __future__ import annotations
+
+import dataclasses
+import fnmatch
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from codegen import model
+from codegen.catalogue import read_toml
+from codegen.ctype import CType, Pointer
+from codegen.errors import GenerationError
+
+FOLDER = Path(__file__).parents[1] / "annotations"
+ROLES = ("in", "out", "result", "optional", "inout", "scalar", "kernel_params", "kernel_extra")
+WRITABLE = "@writable"  # as a parameter's name: every pointer through which a typed value can be written
+_SHARED = ("types", "shapes", "tables", "structs")
+
+
+@dataclass(frozen=True)
+class TypeNote:
+    memory: bool = False  # this `void *` is no handle
+    data: bool = False  # arrays of this struct may be in a device's memory
+    opaque: bool = False  # the header gives this struct a body, but only the library looks into it
+    number: str = ""  # it stands for a number with this code
+    null: bool = True
+    same_as: str = ""
+    stands_for: list[str] = field(default_factory=list)
+    stream: bool = False
+    defaults: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Note:
+    """What is said of one parameter or field."""
+
+    role: str = ""
+    count: str = ""
+    type: str = ""
+    null: bool | None = None
+    host: bool | None = None
+    size: str = ""
+    space: str = ""
+    form: str = ""
+    counts: bool = False
+    frees: bool = False
+    kernel: str = ""
+    on_device: str = ""
+    user_data: str = ""
+
+    def updated(self, given: str | dict[str, Any]) -> Note:
+        changes = {"role": given} if isinstance(given, str) else dict(given)
+        if "count" in changes:
+            changes["count"] = re.sub(r"\binherited\b", f"({self.count or 1})", changes["count"])
+        if changes.get("role", "in") not in ROLES:
+            raise TypeError(f"{changes['role']!r} is no role; there are {', '.join(ROLES)}")
+        return dataclasses.replace(self, **changes)
+
+
+@dataclass
+class FunctionNotes:
+    params: dict[str, Note] = field(default_factory=dict)  # a key may go on into a struct: "p.field"
+    adapter: str = ""
+    adapt_always: bool = True
+
+
+@dataclass
+class Annotations:
+    types: dict[str, TypeNote] = field(default_factory=dict)
+    shapes: dict[str, str] = field(default_factory=dict)
+    tables: dict[str, dict[str, str]] = field(default_factory=dict)
+    structs: dict[str, dict[str, Note]] = field(default_factory=dict)
+    modules: dict[str, str] = field(default_factory=dict)
+    functions: dict[str, FunctionNotes] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # what fits nothing in this description
+
+
+def _expand(pattern: str) -> list[str]:
+    braces = re.search(r"\{([^{}]*)\}", pattern)
+    if not braces:
+        return [pattern]
+    before, after = pattern[: braces.start()], pattern[braces.end() :]
+    return [each for choice in braces[1].split(",") for each in _expand(before + choice + after)]
+
+
+@cache
+def _matcher(pattern: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(fnmatch.translate, _expand(pattern))))
+
+
+def _select(patterns: str, names: list[str], problems: list[str]) -> set[str]:
+    chosen: set[str] = set()
+    for pattern in patterns.split():
+        if not (found := set(filter(_matcher(pattern).match, names))):
+            problems.append(f"no function matches {pattern!r}")
+        chosen |= found
+    return chosen
+
+
+def _is_memory(type_: CType, scope: model.Description, types: dict[str, TypeNote]) -> bool:
+    """A pointer that is no handle."""
+    resolved = scope.resolve(type_)
+    if not isinstance(resolved, Pointer) or isinstance(type_, Pointer):
+        return isinstance(resolved, Pointer)
+    return bool(scope.sizeof(resolved.to)) or types.get(str(type_), TypeNote()).memory
+
+
+def _targets(key: str, function: model.Function, scope: model.Description, types: dict[str, TypeNote]) -> list[str]:
+    if key != WRITABLE:
+        name, dot, path = key.partition(".")
+        pointers = (p for p in function.params if dot or _is_memory(p.type, scope, types))
+        return [p.name + dot + path for p in pointers if _matcher(name).match(p.name)]
+    return [
+        p.name for p in function.params if isinstance(t := p.type, Pointer) and scope.sizeof(t.to) and not t.to.const
+    ]
+
+
+def _apply(rule: dict[str, Any], scope: model.Description, into: Annotations) -> None:
+    names, label = list(scope.functions), rule["functions"].split()[0]
+    chosen = _select(rule.pop("functions"), names, into.problems) - _select(
+        rule.pop("except", ""), names, into.problems
+    )
+    notes = {name: into.functions.setdefault(name, FunctionNotes()) for name in names if name in chosen}
+    for key in ("adapter", "adapter_for_callbacks"):
+        if adapter := rule.pop(key, None):
+            for each in notes.values():
+                each.adapter, each.adapt_always = adapter, key == "adapter"
+    for keys, given in rule.items():
+        for key in keys.split("|"):
+            found = [
+                (each, target)
+                for name, each in notes.items()
+                for target in _targets(key, scope.functions[name], scope, into.types)
+            ]
+            if not found:
+                into.problems.append(f"no pointer of {label!r} and its like is called {key!r}")
+            for each, target in found:
+                each.params[target] = each.params.get(target, Note()).updated(given)
+
+
+def _add_shared(data: dict[str, Any], into: Annotations) -> None:
+    into.types |= {name: TypeNote(**each) for name, each in data.get("types", {}).items()}
+    into.shapes |= data.get("shapes", {})
+    into.tables |= data.get("tables", {})
+    for names, fields in data.get("structs", {}).items():
+        for name in names.split():
+            into.structs.setdefault(name, {}).update({key: Note().updated(each) for key, each in fields.items()})
+
+
+def load(scope: model.Description, folder: Path = FOLDER) -> Annotations:
+    """Types, shapes, tables and structs are also taken from the files of the library's dependencies."""
+    found = Annotations()
+    for each in scope.closure:
+        path = folder / f"{each.library}.toml"
+        data = read_toml(path) if path.is_file() else {}
+        try:
+            if unknown := set(data) - {*_SHARED, "modules", "rule"}:
+                raise TypeError(f"there is no section {min(unknown)!r}")
+            _add_shared(data, found)
+            if each is scope:
+                found.modules = data.get("modules", {})
+                for rule in data.get("rule", []):
+                    _apply(rule, scope, found)
+        except (TypeError, KeyError, AttributeError) as error:
+            raise GenerationError(f"{path}: {error}") from None
+    for key in [*data.get("types", {}), *data.get("structs", {})]:
+        found.problems += [f"there is no type {key!r}"] * scope.types.keys().isdisjoint(key.split())
+    members = [member for table in data.get("tables", {}).values() for member in table]
+    found.problems += [f"there is no enum member {name!r}" for name in members if name not in scope.members]
+    return found

@@ -1,0 +1,50 @@
+"""The Python form of a whole library."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from codegen import ctype, model
+from codegen.catalogue import Library
+from codegen.errors import GenerationError
+from codegen.plan import annotations
+from codegen.plan.functions import FunctionPlan, plan_function
+from codegen.plan.records import RecordPlan, plan_record
+from codegen.plan.values import Value, Values
+
+
+@dataclass(frozen=True)
+class LibraryPlan:
+    library: Library
+    values: Values
+    status: Value | None
+    functions: dict[str, FunctionPlan]
+    records: dict[str, RecordPlan]
+    handles: dict[str, model.Record | model.Typedef]
+
+    @property
+    def scope(self) -> model.Description:
+        return self.values.scope
+
+    @property
+    def module(self) -> str:
+        return f"{self.values.package}.{self.library.name}"
+
+
+def plan_library(
+    library: Library, scope: model.Description, strict: bool = True, folder: Path = annotations.FOLDER
+) -> LibraryPlan:
+    """Unless `strict`, an annotation that fits nothing is dropped, and its pointer stays a plain argument."""
+    values = Values(scope, annotations.load(scope, folder))
+    status = values.of(ctype.Named(library.status)) if library.status in scope.types else None
+    functions = {name: plan_function(f, values, status, library.always_status) for name, f in scope.functions.items()}
+    records = {each.name: plan_record(each, values) for each in scope.all(model.Record) if not values.is_opaque(each)}
+    handles: dict[str, model.Record | model.Typedef] = {
+        r.name: r for r in scope.all(model.Record) if r.name not in records
+    }
+    handles |= {each.name: each for each in scope.all(model.Typedef) if values.is_handle_typedef(each)}
+    if strict and values.notes.problems:
+        shown = "".join(f"\n  {problem}" for problem in values.notes.problems[:40])
+        raise GenerationError(f"{folder / library.name}.toml does not fit the description:{shown}")
+    return LibraryPlan(library, values, status, functions, records, handles)

@@ -1,0 +1,72 @@
+"""Every name of a library's module that is neither a function nor a class of its own, and what it stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from codegen import ctype, model
+from codegen.plan.library import LibraryPlan
+from codegen.plan.values import Value, Values
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A name in some library's module."""
+
+    module: str
+    name: str
+
+
+def class_of(value: Value) -> Reference | None:
+    """A pointer to a struct is of the struct's class; other pointers and numbers have none of their own."""
+    if value.kind == "pointer" and value.item and value.item.kind == "struct":
+        value = value.item
+    return Reference(value.module, value.name) if value.name else None
+
+
+def type_target(name: str, values: Values) -> Reference | None:
+    found = values.scope.types[name]
+    if isinstance(found, model.Record):
+        return Reference(values.module(name), values.class_name(name))
+    value = values.of(ctype.Named(name))
+    if target := class_of(value):
+        return target
+    if value.kind == "number":
+        return Reference("builtins", "float" if value.code[0] == "f" else "int")
+    return Reference("hip._util.types", "Pointer") if value.kind in ("pointer", "array") else None
+
+
+def references(plan: LibraryPlan) -> Iterator[tuple[str, Reference]]:
+    """Typedefs, and macros that are other names."""
+    scope, values = plan.scope, plan.values
+    for each in scope.declarations:
+        target = None
+        if isinstance(each, model.Typedef | model.Record):
+            target = type_target(each.name, values)
+        elif isinstance(each, model.Alias) and each.target in scope.types:
+            target = type_target(each.target, values)
+        elif isinstance(each, model.Alias) and each.target in scope.members:
+            target = Reference(values.module(scope.members[each.target].name), each.target)
+        elif isinstance(each, model.Alias):
+            owner = next(one for one in reversed(scope.closure) if each.target in one.functions or not one.dependencies)
+            target = Reference(f"{values.package}.{owner.library}", each.target)
+        if target and target != Reference(plan.module, each.name):
+            yield each.name, target
+
+
+def borrowed(plan: LibraryPlan) -> Iterator[tuple[str, Reference]]:
+    """The dependencies' types, which C code that includes the library's header sees too."""
+    for name, owner in plan.scope.owners.items():
+        if owner != plan.library.name and (target := type_target(name, plan.values)):
+            yield name, target
+
+
+def old_members(plan: LibraryPlan, target: Reference) -> dict[str, str]:
+    """The macros that keep earlier names of the members of the enum `target`."""
+    members = plan.scope.members
+    return {
+        a.name: a.target
+        for a in plan.scope.all(model.Alias)
+        if getattr(members.get(a.target), "name", 0) == target.name
+    }

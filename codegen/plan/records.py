@@ -1,0 +1,59 @@
+"""A struct or union and its annotations to its Python form."""
+
+from __future__ import annotations
+
+import dataclasses
+from dataclasses import dataclass
+
+from codegen import model
+from codegen.ctype import Array, CType, Pointer
+from codegen.names import python_name
+from codegen.plan.annotations import Note
+from codegen.plan.values import Value, Values
+
+
+@dataclass(frozen=True)
+class FieldPlan:
+    name: str
+    offset: int
+    bits: int
+    value: Value
+    note: Note
+    function_offset: int | None  # for kernel arguments: where the kernel is
+
+
+@dataclass(frozen=True)
+class RecordPlan:
+    record: model.Record
+    fields: tuple[FieldPlan, ...]
+    defaults: dict[str, int]
+    portable: bool  # it holds no address
+    complex: bool
+
+
+def _portable(type_: CType, scope: model.Description) -> bool:
+    resolved, found = scope.resolve(type_), scope.declaration(type_)
+    if isinstance(resolved, Array):
+        return _portable(resolved.of, scope)
+    if isinstance(found, model.Record):
+        return all(_portable(field.type, scope) for field in found.fields)
+    return not isinstance(resolved, Pointer) and not isinstance(found, model.Callback)
+
+
+def plan_record(record: model.Record, values: Values) -> RecordPlan:
+    fields = {field.name: field for field in values.scope.flat_fields(record)}
+    notes = values.notes.structs.get(record.name, {})
+    missing = [path for path in notes if path.partition(".")[0] not in fields]
+    values.notes.problems += [f"{record.name} has no field {path!r}" for path in missing]
+
+    def plan(field: model.Field) -> FieldPlan:
+        value, note = values.of(field.type), notes.get(field.name, Note())
+        value = dataclasses.replace(
+            value, text=note.form == "text", host=value.host if note.host is None else note.host
+        )
+        kernel = fields[note.kernel].offset if note.kernel in fields else None
+        return FieldPlan(python_name(field.name), field.offset, field.bits, value, note, kernel)
+
+    portable = all(_portable(field.type, values.scope) for field in record.fields)
+    defaults = values.note(record.name).defaults
+    return RecordPlan(record, tuple(map(plan, fields.values())), defaults, portable, values.is_complex(record))

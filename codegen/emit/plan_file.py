@@ -36,8 +36,9 @@ def _param(param: ParamPlan) -> Entry:
 def function_entry(plan: FunctionPlan, scope: model.Description, documentation: str = "") -> Entry:
     entry: Entry = {"kind": "function", "signature": thunks.signature(plan.function, scope)}
     entry |= {"params": [_param(each) for each in plan.params], "checks": plan.checks}
-    entry |= {"counted_slot": each.slot for each in plan.params if each.note.counts}
-    entry |= {"freed_slot": each.slot for each in plan.params if each.note.frees}
+    for each in plan.params:
+        if each.note.counts or each.note.frees:
+            entry["counted_slot" if each.note.counts else "freed_slot"] = each.slot
     if plan.returns:
         entry |= {"returns": _value(plan.returns), "returns_status": plan.returns == plan.status}
     if plan.status:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from codegen import catalogue, generations
 from codegen.build.layout import Build, Target
-from codegen.emit import c_header, c_layer, plan_file, python_layer, version
+from codegen.emit import c_header, c_layer, plan_file, python_layer, stubs, version
 from codegen.emit.c_text import PREFIX
 from codegen.files import ROOT
 from codegen.plan.library import plan_library
@@ -12,7 +12,10 @@ from codegen.plan.library import plan_library
 
 def _python_layer(build: Build, name: str) -> Target:
     plan = plan_library(build.libraries[name], build.descriptions[name], strict=not build.foreign)
-    build.install(f"hip/_plans/{name}.jsonl", plan_file.text(plan, build.documentation.get(name, {})))
+    entries = plan_file.own_entries(plan, build.documentation.get(name, {}))
+    build.install(f"hip/_plans/{name}.jsonl", plan_file.text(plan, entries))
+    build.install(f"hip/{name}.pyi", stubs.StubWriter(plan).text([each for each in entries if each[0] != "_"]))
+    build.install(f"hip/c{name}.pyi", stubs.C_LAYER)
     build.install(f"hip/{name}.pxd", python_layer.pxd(plan))
     return Target(f"hip.{name}", [build.install(f"hip/{name}.pyx", python_layer.pyx(plan))], ["-O1"])
 

@@ -63,11 +63,14 @@ def _result(param: ParamPlan) -> str:
 
 
 def text_signature(plan: FunctionPlan) -> str:
-    """An optional result shows as keyword-only, since Python has no word for an optional argument in the middle."""
-    given = [each for each in plan.params if each.need in ("required", "defaulted")]
-    parts = [each.name + f"={each.default}" * (each.need == "defaulted") for each in given]
-    optional = [f"{each.name}=..." for each in plan.params if each.need == "optional"]
-    return f"{plan.function.name}({', '.join(['$module', '/', *parts, *['*'] * bool(optional), *optional])})"
+    """Python has no word for an optional argument in the middle, so all after one show as optional too."""
+    parts = ["$module", "/"]
+    for param in plan.params:
+        if param.need == "defaulted":
+            parts.append(f"{param.name}={param.default}")
+        elif param.need != "result":
+            parts.append(param.name + "=..." * (param.need == "optional" or "=" in parts[-1]))
+    return f"{plan.function.name}({', '.join(parts)})"
 
 
 def of_function(plan: FunctionPlan, documentation: str = "") -> str:

@@ -128,6 +128,9 @@ def indexed(own: Mapping[str, Entry], borrowed: Mapping[str, Entry]) -> str:
     return json.dumps(index, separators=(",", ":")) + "\n" + "".join(lines)
 
 
-def text(plan: LibraryPlan, documentation: Mapping[str, str]) -> str:
-    own = dict(_entries(plan, documentation))
+def own_entries(plan: LibraryPlan, documentation: Mapping[str, str]) -> dict[str, Entry]:
+    return dict(_entries(plan, documentation))
+
+
+def text(plan: LibraryPlan, own: Mapping[str, Entry]) -> str:
     return indexed(own, {name: _alias(target, plan) for name, target in names.borrowed(plan) if name not in own})

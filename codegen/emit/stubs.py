@@ -1,0 +1,187 @@
+"""`<library>.pyi`: the types of a module, for checkers and editors."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+
+from codegen import model
+from codegen.names import python_name
+from codegen.plan import names
+from codegen.plan.functions import FunctionPlan, ParamPlan
+from codegen.plan.library import LibraryPlan
+from codegen.plan.records import RecordPlan
+from codegen.plan.values import Value
+
+_HEAD = """# Generated: do not edit.
+# mypy: disable-error-code="overload-overlap, overload-cannot-match"
+
+import builtins
+from collections.abc import Sequence
+from typing import Any, Final, NoReturn, TypeAlias, overload
+
+from hip._runtime import _hints as _takes
+from hip._runtime import core as _core
+from hip._runtime import enums as _enums
+"""
+
+
+class StubWriter:
+    def __init__(self, plan: LibraryPlan) -> None:
+        self.plan = plan
+        self.imports: set[str] = set()
+
+    def name(self, module: str, name: str) -> str:
+        if module == self.plan.module:
+            return name
+        self.imports.add(module)
+        return f"_{module.replace('.', '_')}.{name}"
+
+    def given(self, value: Value) -> str:
+        """The type of a value that comes from C."""
+        if value.kind == "number":
+            return {"f": "float", "b": "bool"}.get(value.code[0], "int")
+        if value.kind in ("enum", "struct"):
+            return self.name(value.module, value.name)
+        if value.kind == "array" and value.item:
+            return f"list[{self.given(value.item)}]"
+        if value.kind == "chars":
+            return "builtins.bytes"
+        kind = names.class_of(value) if value.kind != "callback" else None
+        pointer = "_core.CStr" if value.kind == "string" else "_core.Pointer"
+        return f"{self.name(kind.module, kind.name) if kind else pointer} | None"
+
+    def taken(self, value: Value) -> str:
+        """The type of a value that goes to C."""
+        if value.kind == "number":
+            return "_takes.Real" if value.code[0] == "f" else "_takes.Integer"
+        if value.kind == "enum":
+            return f"{self.given(value)} | int"
+        if value.kind == "struct":
+            return f"{self.given(value)} | Sequence[Any] | _takes.Complex | _takes.HostMemory"
+        if value.kind == "handle":
+            stream = " | _takes.HasStream" * self.plan.values.note(value.name).stream
+            return f"{self.name(value.module, value.name)} | _takes.Address{stream}"
+        if value.kind == "array" and value.item:
+            return f"Sequence[{self.taken(value.item)}]"
+        if value.kind == "pointer" and value.host:
+            return "_takes.HostMemory" + (f" | Sequence[{self.taken(value.item)}]" if value.item else "")
+        others = {"string": "_takes.Text", "chars": "_takes.Text", "callback": "_takes.Function"}
+        return others.get(value.kind, "_takes.Memory")
+
+    def argument(self, param: ParamPlan, plan: FunctionPlan) -> str:
+        if param.how == "kernel arguments":
+            return "_takes.KernelArguments"
+        if param.how == "scalar":
+            return "_takes.Complex | _takes.Memory"
+        if param.how == "inout" and param.value.item:
+            return self.taken(param.value.item)
+        if param.value == Value("pointer") and plan.notes.adapter:
+            return "object"  # a callback's user data, or code as text
+        return "_takes.HostMemory" if param.written and param.value.host else self.taken(param.value)
+
+    def result(self, param: ParamPlan) -> str:
+        item = param.value.item
+        if param.types or item is None:
+            return "Any"
+        if param.how == "list out":
+            listed = self.given(item).removesuffix(" | None")
+            return {"text": "_core.CStr", "bytes": "builtins.bytes"}.get(param.settings["form"], f"list[{listed}]")
+        if "space" in param.settings:
+            return "_core.DeviceArray | None"
+        if param.how == "memory out" and item.item:
+            return f"list[{self.given(item.item).removesuffix(' | None')}]"
+        return self.given(item)
+
+    def form(self, plan: FunctionPlan, optional: list[ParamPlan]) -> str:
+        """One way to call: with the `optional` results given, and the others returned."""
+        params = [each for each in plan.params if each.need in ("required", "defaulted") or each in optional]
+        last_required = max((each.slot for each in params if each.need != "defaulted"), default=-1)
+        head = [f"{p.name}: {self.argument(p, plan)}" + " = ..." * (p.slot > last_required) for p in params]
+        results = [self.given(each) for each in dict.fromkeys([plan.status, plan.returns]) if each]
+        results += [self.result(each) for each in plan.params if each.is_output and each not in optional]
+        return f"({', '.join(head)}) -> {'tuple[' + ', '.join(results) + ']' if results else 'None'}"
+
+    def function(self, plan: FunctionPlan) -> Iterator[str]:
+        arguments = [each for each in plan.params if each.need != "result"]
+        optional = [each for each in arguments if each.need == "optional"]
+        trailing = not optional or all(p.need != "required" for p in arguments if p.slot > optional[0].slot)
+        counts = range(len(optional) + 1) if trailing else (0, len(optional))
+        forms = [self.form(plan, optional[:count]) for count in counts]
+        if not trailing:
+            # No call matches this. It squares the forms with the one signature that `inspect` can show.
+            before = [f"{each.name}: NoReturn" for each in arguments if each.slot < optional[0].slot]
+            forms.append(f"({', '.join([*before, '*', f'{optional[0].name}: NoReturn'])}) -> NoReturn")
+        for form in forms:
+            yield "@overload\n" * (len(forms) > 1) + f"def {plan.function.name}{form}: ..."
+
+    def record(self, name: str, plan: RecordPlan) -> Iterator[str]:
+        members, params = [], ["self"]
+        for field in plan.fields:
+            given, taken = self.given(field.value), self.taken(field.value)
+            if field.function_offset is not None or any(field.name == each.note.user_data for each in plan.fields):
+                given, taken = "Any", "object"
+            given = "Any" if field.note.user_data else given
+            params.append(f"{field.name}: {taken} = ...")
+            members += [
+                f"@property\ndef {field.name}(self) -> {given}: ...",
+                f"@{field.name}.setter\ndef {field.name}(self, value: {taken}) -> None: ...",
+                f"def get_{field.name}(self, i: int) -> {given}: ...",
+                f"def set_{field.name}(self, i: int, value: {taken}) -> None: ...",
+            ]
+        yield f"class {name}(_core.Struct):"
+        yield textwrap.indent("\n".join([f"def __init__({', '.join(params)}) -> None: ...", *members]), "    ")
+
+    def declaration(self, each: model.Declaration) -> Iterator[str]:
+        values = self.plan.values
+        if isinstance(each, model.Enum):
+            yield f"class {each.name}(_enums.Enum):"
+            yield from [f"    {member} = {value}" for member, value in each.members.items()] or ["    ..."]
+            yield from (f"{member}: Final = {each.name}.{member}" for member in each.members)
+        elif isinstance(each, model.Callback):
+            yield f"class {each.name}(_core.Pointer): ..."
+        elif isinstance(each, model.Constant):
+            value = values.of(each.type)
+            plain = "builtins.bytes" if isinstance(each.value, str) else type(each.value).__name__
+            typed = value.kind in ("enum", "handle") and each.value
+            yield f"{each.name}: Final[{self.name(value.module, value.name) if typed else plain}]"
+        elif isinstance(each, model.Initializer):
+            yield f"{each.name}: {self.given(values.of(each.type))}"
+        elif isinstance(each, model.Constructor):
+            params = ", ".join(f"{python_name(p.name)}: {self.taken(values.of(p.type))}" for p in each.params)
+            yield f"def {each.name}({params}) -> {self.given(values.of(each.result))}: ..."
+
+    def reference(self, name: str, target: names.Reference) -> str:
+        scope = self.plan.scope
+        kind = ": Final" if target.name in scope.members else "" if target.name in scope.functions else ": TypeAlias"
+        return f"{name}{kind} = {self.name(target.module, target.name)}"
+
+    def body(self) -> Iterator[str]:
+        plan = self.plan
+        for each in plan.scope.declarations:
+            yield from self.declaration(each)
+        for name in plan.handles:
+            stream = "\n    def __cuda_stream__(self) -> tuple[int, int]: ..." * plan.values.note(name).stream
+            yield f"class {name}(_core.Handle):{stream or ' ...'}"
+        for name, record in plan.records.items():
+            yield from self.record(plan.values.class_name(name), record)
+        for function in plan.functions.values():
+            yield from self.function(function)
+        references = dict(names.references(plan))
+        borrowed = {name: target for name, target in names.borrowed(plan) if name not in references}
+        yield from (self.reference(name, target) for name, target in (references | borrowed).items())
+        yield from (f"import {module} as {name}" for name, module in plan.values.notes.modules.items())
+
+    def text(self, public: list[str]) -> str:
+        body = list(self.body())
+        imports = [f"import {module} as _{module.replace('.', '_')}" for module in sorted(self.imports)]
+        return "\n".join([_HEAD, *imports, "", f"__all__ = {public!r}", "", *body, ""])
+
+
+C_LAYER = """# Generated: do not edit. The rest of this module is for `cimport`.
+
+from hip._runtime.loader import Library
+
+DLL: bytes | str
+_library: Library
+"""

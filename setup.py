@@ -1,5 +1,6 @@
 """Hands the extension modules to the project's own build, which generates them first."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -27,10 +28,10 @@ class GenerateAndCompile(build_ext):  # type: ignore[misc]
         from codegen.errors import GenerationError
 
         try:
-            if self.inplace or self.editable_mode:
-                build_project()
-            else:
+            if not (self.inplace or self.editable_mode):
                 build_project(Path(self.build_lib), Path(self.build_temp))
+            elif not os.environ.get("HIP_BINDINGS_BUILT"):  # build.sh has, with its own options
+                build_project()
         except GenerationError as error:
             sys.exit(f"error: {error}")
 

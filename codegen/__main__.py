@@ -24,6 +24,12 @@ def _build(options: argparse.Namespace) -> None:
     build_project(libraries=options.libs, report=partial(print, flush=True), rocm=options.rocm)
 
 
+def _sanitize(_: argparse.Namespace) -> None:
+    from codegen.build.sanitized import build_sanitized
+
+    build_sanitized(print)
+
+
 def _extract(options: argparse.Namespace) -> None:
     libraries = catalogue.select(catalogue.load(), options.libs and ["hip", *options.libs])
     described = source.describe(libraries, headers.checked(options.rocm), print)
@@ -72,6 +78,16 @@ def _skipped(options: argparse.Namespace) -> None:
             print(f"{library.name}: {each.name}: {each.reason}")
 
 
+def _undecided(options: argparse.Namespace) -> None:
+    from codegen.plan.library import plan_library
+
+    store = storage.Store()
+    for library in catalogue.select(catalogue.load(), options.libs):
+        for name, function in plan_library(library, store[library.name]).functions.items():
+            if function.undecided:
+                print(f"{name}: {', '.join(function.undecided)}")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m codegen", description="Generates hip-bindings.")
     commands = parser.add_subparsers(required=True, metavar="command")
@@ -86,6 +102,11 @@ def _parser() -> argparse.ArgumentParser:
         f"(default: ${headers.VARIABLE}, else an installed ROCm, else {headers.NONE})",
     )
     build.set_defaults(run=_build)
+
+    sanitize = commands.add_parser(
+        "sanitize", help="copy the build to build/sanitized, with the sanitizers compiled in"
+    )
+    sanitize.set_defaults(run=_sanitize)
 
     extract = commands.add_parser("extract", parents=[shared], help="describe the headers of a ROCm")
     extract.add_argument("rocm", type=Path, help="the folder that holds include/")
@@ -106,6 +127,11 @@ def _parser() -> argparse.ArgumentParser:
 
     skipped = commands.add_parser("skipped", parents=[shared], help="list the declarations left out, with the reason")
     skipped.set_defaults(run=_skipped)
+
+    undecided = commands.add_parser(
+        "undecided", parents=[shared], help="list the pointers that no annotation speaks of"
+    )
+    undecided.set_defaults(run=_undecided)
     return parser
 
 

@@ -9,6 +9,8 @@ from codegen.emit.c_text import PREFIX
 from codegen.files import ROOT
 from codegen.plan.library import plan_library
 
+RUNTIME = Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O2", "-fno-plt"])
+
 
 def _python_layer(build: Build, name: str) -> Target:
     plan = plan_library(build.libraries[name], build.descriptions[name], strict=not build.foreign)
@@ -21,7 +23,7 @@ def _python_layer(build: Build, name: str) -> Target:
 
 
 def targets(build: Build) -> list[Target]:
-    found = [Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O2", "-fno-plt"])]
+    found = [RUNTIME]
     rocm = generations.name_of(build.descriptions["hip"])
     for name, library in build.libraries.items():
         description = build.descriptions[name]

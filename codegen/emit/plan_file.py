@@ -26,7 +26,7 @@ def _value(value: Value) -> Entry:
 
 def _param(param: ParamPlan) -> Entry:
     entry = {"name": param.name, "slot": param.slot, "how": param.how, "need": param.need, "value": _value(param.value)}
-    extras = {"default": param.default, "null": None if param.null else False, "written": param.written or None}
+    extras: Entry = {"default": param.default, "null": None if param.null else False, "written": param.written or None}
     extras["types"] = [_value(each) for each in param.types] if "which" in param.settings else None
     # What reads other arguments is converted after them, and a list after the result that gives its length.
     extras["pass"] = 2 if param.how == "list out" else 1 if param.settings else None
@@ -108,7 +108,7 @@ def _entries(plan: LibraryPlan, documentation: Mapping[str, str]) -> Iterator[tu
     for name in plan.handles:
         note = values.note(name)
         entry = {"kind": "handle", "doc": f"A handle of the kind {name}."}
-        yield name, entry | {"stream": note.stream, "stands_for": note.stands_for}  # type: ignore[dict-item]
+        yield name, entry | {"stream": note.stream, "stands_for": note.stands_for}
     yield from ((values.class_name(name), struct_entry(record)) for name, record in plan.records.items())
     yield from ((name, _alias(target, plan)) for name, target in names.references(plan))
     yield from ((name, {"kind": "alias", "module": module}) for name, module in values.notes.modules.items())

@@ -8,7 +8,7 @@ from pathlib import Path
 from codegen import ctype, model
 from codegen.catalogue import Library
 from codegen.errors import GenerationError
-from codegen.plan import annotations
+from codegen.plan.annotations import FOLDER, load
 from codegen.plan.functions import FunctionPlan, plan_function
 from codegen.plan.records import RecordPlan, plan_record
 from codegen.plan.values import Value, Values
@@ -32,11 +32,9 @@ class LibraryPlan:
         return f"{self.values.package}.{self.library.name}"
 
 
-def plan_library(
-    library: Library, scope: model.Description, strict: bool = True, folder: Path = annotations.FOLDER
-) -> LibraryPlan:
+def plan_library(library: Library, scope: model.Description, strict: bool = True, folder: Path = FOLDER) -> LibraryPlan:
     """Unless `strict`, an annotation that fits nothing is dropped, and its pointer stays a plain argument."""
-    values = Values(scope, annotations.load(scope, folder))
+    values = Values(scope, load(scope, folder))
     status = values.of(ctype.Named(library.status)) if library.status in scope.types else None
     functions = {name: plan_function(f, values, status, library.always_status) for name, f in scope.functions.items()}
     records = {each.name: plan_record(each, values) for each in scope.all(model.Record) if not values.is_opaque(each)}

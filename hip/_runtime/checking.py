@@ -37,7 +37,7 @@ def _message(status: enum.IntEnum) -> str:
 
 
 @overload
-def check(result: tuple[enum.IntEnum] | None, /) -> None: ...  # type: ignore[overload-overlap]
+def check(result: tuple[enum.IntEnum] | None, /) -> None: ...
 @overload
 def check(result: tuple[A], /) -> A: ...
 @overload

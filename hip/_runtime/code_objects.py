@@ -70,7 +70,7 @@ def metadata(data: memoryview) -> list[bytes]:
             while place + 12 <= len(notes):
                 name_size, body_size, note_kind = _read("III", notes, place)
                 body = place + 12 + -(-name_size // 4) * 4
-                if note_kind == _METADATA_NOTE and _part(notes, place + 12, name_size) == b"AMDGPU\0":
+                if note_kind == _METADATA_NOTE and bytes(_part(notes, place + 12, name_size)) == b"AMDGPU\0":
                     found.append(bytes(_part(notes, body, body_size)))
                 place = body + -(-body_size // 4) * 4
     return found

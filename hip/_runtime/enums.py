@@ -39,7 +39,7 @@ class Enum(enum.IntEnum):
 
 
 def make(name: str, module: str, plan: dict[str, Any]) -> type[Enum]:
-    kind: Any = Enum(name, plan["members"], module=module)  # type: ignore[call-arg]
+    kind: Any = Enum(name, plan["members"], module=module)  # type: ignore[call-arg, arg-type]
     kind.__doc__, kind._plan = f"The C enum {name}.", plan
     return kind  # type: ignore[no-any-return]
 

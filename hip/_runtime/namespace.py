@@ -96,7 +96,9 @@ class Namespace:
         return find(plan["module"], plan["enum"])[name]
 
     def _make_alias(self, name: str, plan: Plan) -> Any:
-        target = find(plan["module"], plan["name"]) if "name" in plan else __import__(plan["module"], fromlist=["_"])
+        target: Any = (
+            find(plan["module"], plan["name"]) if "name" in plan else __import__(plan["module"], fromlist=["_"])
+        )
         for old_name, member in plan.get("old_members", {}).items():
             if old_name not in target.__members__:
                 setattr(target, old_name, target[member])

@@ -123,7 +123,9 @@ cdef class StructCodec(Codec):
         return 0
 
     cdef object load(self, const void *source, Struct parent):
-        return new_struct(self.kind, source) if parent is None else part_of(parent, self.kind, <void *>source, self.size)
+        if parent is None:
+            return new_struct(self.kind, source)
+        return part_of(parent, self.kind, <void *>source, self.size)
 
 
 @cython.final

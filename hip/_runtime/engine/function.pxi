@@ -302,7 +302,7 @@ cdef void blame(Function function, Param param) noexcept:
 
 
 # Called through this type, a method leaves its exception pending, which spares every call a try block.
-ctypedef PyObject *(*Unchecked)(void *function, PyObject **values, Py_ssize_t count, PyObject *names, Frame *frame) noexcept
+ctypedef PyObject *(*Unchecked)(void *function, PyObject **, Py_ssize_t, PyObject *, Frame *) noexcept
 
 
 cdef inline PyObject *enter(

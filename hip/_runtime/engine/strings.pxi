@@ -95,7 +95,8 @@ cdef class CStr(Pointer):
         return text_of(self) if encoding == "utf-8" else self.decode().encode(encoding, errors)
 
     def __getbuffer__(self, Py_buffer *buffer, int flags):
-        PyBuffer_FillInfo(buffer, self, self._ptr, self.get_or_determine_len(), self._read_only or self._size < 0, flags)
+        cdef bint read_only = self._read_only or self._size < 0
+        PyBuffer_FillInfo(buffer, self, self._ptr, self.get_or_determine_len(), read_only, flags)
 
     def __len__(self):
         return self.get_or_determine_len()

@@ -1,0 +1,136 @@
+#!/usr/bin/env bash
+# Builds hip-bindings in an environment of its own, .venv, and then runs an example, the tests or the manual's build.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")"
+
+usage() {
+    cat <<'TEXT'
+usage: ./build.sh [COMMAND] [--libs A,B] [--rocm DIR] [--sanitize] [-- ARGUMENTS]
+
+  (no command)   generate, compile, install, and run a first example
+  test           also run the linters, mypy and pytest; ARGUMENTS go to pytest, and then only pytest runs
+  docs           also build the manual, into build/docs
+  bench          also time the calls beside hip-python's; ARGUMENTS go to the benchmark
+
+  --libs A,B     build only these libraries, and those that they need
+  --rocm DIR     build from the headers in DIR/include; "none" takes the committed descriptions
+  --sanitize     with test: run the runtime's tests under AddressSanitizer and UBSan
+
+PYTHON names the interpreter (default: python3). HIP_PYTHON_BACKEND names the back end that the tests use (default: cpu).
+TEXT
+}
+
+fail() { echo "error: $*" >&2; exit 2; }
+step() { printf '\n== %s\n' "$*"; }
+
+command=example sanitize=false options=()
+while (($#)); do
+    case $1 in
+        test | docs | bench) command=$1 ;;
+        --libs | --rocm) (($# > 1)) || fail "$1 needs a value"; options+=("$1=$2"); shift ;;
+        --libs=* | --rocm=*) options+=("$1") ;;
+        --sanitize) sanitize=true ;;
+        -h | --help) usage; exit ;;
+        --) shift; break ;;
+        *) usage >&2; fail "unknown argument: $1" ;;
+    esac
+    shift
+done
+[[ $sanitize == false || $command == test ]] || fail "--sanitize goes with test"
+for index in "${!options[@]}"; do
+    # A relative folder is the caller's.
+    case ${options[index]} in --rocm=none | --rocm=/* | --libs=*) ;; *) options[index]="--rocm=$OLDPWD/${options[index]#*=}" ;; esac
+done
+
+python=$PWD/.venv/bin/python
+export PATH="$PWD/.venv/bin:$PATH"
+
+make_environment() {
+    local base=${PYTHON:-python3}
+    command -v "$base" >/dev/null || fail "there is no $base: install Python 3.10 or later"
+    "$base" -c 'import sys; sys.exit(sys.version_info < (3, 10))' || fail "$base is older than 3.10: set PYTHON to a newer one"
+    step "Making the environment .venv"
+    "$base" -m venv --clear .venv || fail "$base cannot make an environment (on Debian: apt install python3-venv)"
+    "$python" -m pip install --quiet 'pip>=25.1'
+    touch .venv/made
+}
+
+# Runs a command unless it has run for this pyproject.toml.
+once() {
+    local stamp=.venv/$1.toml title=$2
+    shift 2
+    cmp -s pyproject.toml "$stamp" && return
+    step "$title"
+    "$@"
+    cp pyproject.toml "$stamp"
+}
+
+install_group() { once "$1" "Installing the Python packages for: $1" "$python" -m pip install --quiet --group "$1"; }
+
+run_example() {
+    if [[ ! -e hip/hiprtc.pxd ]]; then
+        step "The first example needs hiprtc, which this build leaves out"
+        return
+    fi
+    local count='import sys; from hip import hip; status, count = hip.hipGetDeviceCount(); sys.exit(bool(status) or not count)'
+    if [[ -z ${HIP_PYTHON_BACKEND:-} ]] && ! "$python" -c "$count" 2>/dev/null; then
+        step "There is no GPU here, so the first example runs on the CPU back end (HIP_PYTHON_BACKEND=cpu)"
+        export HIP_PYTHON_BACKEND=cpu
+    else
+        step "Running the first example"
+    fi
+    "$python" examples/first_kernel.py
+    printf '\nReady. To use it: source .venv/bin/activate\n'
+}
+
+run_checks() {
+    step "ruff, cython-lint and mypy"
+    ruff check .
+    ruff format --check .
+    local sources
+    mapfile -t sources < <(find hip/_* examples benchmarks tests -name '*.pyx' -o -name '*.px[di]')
+    cython-lint "${sources[@]}"
+    mypy
+}
+
+run_sanitized() {
+    step "The runtime's tests under AddressSanitizer and UBSan"
+    "$python" -m codegen sanitize
+    local preload
+    preload="$(${CC:-cc} -print-file-name=libasan.so) $(${CXX:-c++} -print-file-name=libstdc++.so)"
+    # Python itself leaves memory at exit, so leaks have a test of their own.
+    LD_PRELOAD=$preload PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=16:allocator_may_return_null=1 \
+        pytest -o pythonpath="build/sanitized ." --capture=sys -n auto -m "not unsanitized" "${@:-tests/runtime}"
+}
+
+[[ -e .venv/made && -x $python ]] || make_environment
+command -v "${CC:-cc}" >/dev/null || [[ -n ${CC:-} ]] || fail "there is no C compiler, cc (on Debian: apt install g++)"
+install_group build
+step "Building"
+"$python" -m codegen build "${options[@]}"
+once project "Installing into .venv" env HIP_BINDINGS_BUILT=1 "$python" -m pip install --quiet --no-build-isolation \
+    --editable . --config-settings editable_mode=compat
+
+case $command in
+    example) run_example ;;
+    test)
+        install_group test
+        if $sanitize; then
+            run_sanitized "$@"
+        else
+            (($#)) || run_checks
+            step "pytest"
+            pytest -n auto --dist loadfile "$@"
+        fi
+        ;;
+    docs)
+        install_group docs
+        step "Building the manual"
+        sphinx-build --fail-on-warning --quiet docs build/docs
+        echo "The manual starts at build/docs/index.html"
+        ;;
+    bench)
+        install_group bench
+        "$python" -m benchmarks "$@"
+        ;;
+esac

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from codegen import catalogue, storage
 from codegen.backends import nvidia
-from codegen.backends.cpu import signatures
+from codegen.backends.cpu import runtime, signatures
 from codegen.build import bindings, compiler, source
 from codegen.build.layout import Build, Target
 from codegen.files import ROOT
@@ -16,6 +16,7 @@ from codegen.files import ROOT
 PARTS: list[Callable[[Build], list[Target]]] = [
     bindings.targets,
     signatures.targets,
+    runtime.targets,
     nvidia.targets,
 ]
 

@@ -1,4 +1,4 @@
-"""ROCm's C ABI on the host. The runtime, hiprtc and roctx are one C++ library; each other library is a module here."""
+"""ROCm's C ABI on the host. The runtime and roctx are one C++ library; each other library is a module here."""
 
 from __future__ import annotations
 
@@ -8,14 +8,22 @@ import importlib.util
 
 from hip.backends.cpu import native
 
-_NATIVE = ("hip", "hiprtc", "roctx")
+_KINDS = ("pointer", "signed", "unsigned", "float", "value")  # by `__hip::Kind`
 
 
 def resolve(library: str, symbol: str) -> int | None:
-    if library in _NATIVE:
+    if symbol.startswith("hipLink"):
+        library = "linker"
+    if library in ("hip", "roctx"):
         return ctypes.cast(getattr(native.library, symbol, None), ctypes.c_void_p).value
     module = f"{__name__}.{library}"
     if not importlib.util.find_spec(module):
         return None
     address: int | None = importlib.import_module(module).resolve(symbol)
     return address
+
+
+def kernel_signature(function: int) -> list[tuple[int, int, str]] | None:
+    parameters = ctypes.POINTER(ctypes.c_uint * 3)()
+    count = native.library.hipCpuKernelParameters(ctypes.c_void_p(function), ctypes.byref(parameters))
+    return [(offset, size, _KINDS[kind]) for offset, size, kind in parameters[:count]] if count >= 0 else None

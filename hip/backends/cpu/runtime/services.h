@@ -23,6 +23,18 @@ int hipCpuCurrentDevice(void);
 // The stream's device, or -1 if there is no such stream.
 int hipCpuStreamDevice(hipStream_t stream);
 
+// For calls of the runtime that are written in Python.
+void hipCpuSetLastError(hipError_t status);
+
+// Once, before any other call.
+void hipCpuConfigure(int devices, int warp_size, int cores);
+
+// At exit: waits for queued work, until none has ended for `patience` seconds.
+void hipCpuDrain(int patience);
+
+// How many parameters the kernel has, or -1 if there is no such kernel. See `__hip::Parameter`.
+int hipCpuKernelParameters(hipFunction_t function, const void** parameters);
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }

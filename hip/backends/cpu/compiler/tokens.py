@@ -1,0 +1,101 @@
+"""Preprocessed C++ as tokens that can be edited in place, so that every line keeps its number."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+_LINE_MARKER = re.compile(r'^# \d+ "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.M)
+_TOKEN = re.compile(
+    r"""(?P<directive>^\#.*)
+    | (?:u8|[uUL])?R"(?P<fence>[^\s()\\]{0,16})\((?s:.*?)\)(?P=fence)"
+    | "(?:[^"\\\n]|\\.)*" | '(?:[^'\\\n]|\\.)*'
+    | \.?\d(?:[eEpP][-+]|'\w|[\w.])* | [\w$\\]+ | :: | \S""",
+    re.M | re.X,
+)
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+
+
+def _users_stretches(text: str, own_folder: str) -> Iterator[tuple[int, int]]:
+    """All but the system's headers and the built-in ones, which are long and need no change."""
+    skipped: set[str] = set()
+    start: int | None = 0
+    for marker in _LINE_MARKER.finditer(text):
+        file, flags = marker[1], marker[2].split()
+        if ("1" in flags and "3" in flags) or own_folder in file:
+            skipped.add(file)
+        if start is not None:
+            yield start, marker.start()
+        start = None if file in skipped else marker.end()
+    if start is not None:
+        yield start, len(text)
+
+
+class Tokens:
+    def __init__(self, text: str, own_folder: str) -> None:
+        self._text = text
+        found = [match for span in _users_stretches(text, own_folder) for match in _TOKEN.finditer(text, *span)]
+        self._spans = [match.span() for match in found if not match["directive"]]
+        self.words = [text[start:end] for start, end in self._spans]
+        self._edits: dict[int, list[str]] = {}
+        self.partner: dict[int, int] = {}  # of each bracket
+        self.is_balanced = self._pair_brackets()
+
+    def _pair_brackets(self) -> bool:
+        opened = []
+        for index, word in enumerate(self.words):
+            if word in _CLOSERS:
+                opened.append(index)
+            elif word in ")]}":
+                if not opened or _CLOSERS[self.words[opened[-1]]] != word:
+                    return False
+                self.partner[index] = start = opened.pop()
+                self.partner[start] = index
+        return not opened
+
+    def __getitem__(self, index: int) -> str:
+        """Empty outside the text."""
+        return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def find(self, *words: str) -> list[int]:
+        return [index for index, word in enumerate(self.words) if word in words]
+
+    def after(self, index: int) -> int:
+        """The next token, past all that a bracket here encloses."""
+        return max(index, self.partner.get(index, index)) + 1
+
+    def until(self, index: int, *stops: str) -> list[int]:
+        """The tokens from here on that are outside brackets, up to and including a stop or the enclosing bracket."""
+        found = [index]
+        while self[index] not in (*stops, "", ")", "]", "}"):
+            found.append(index := self.after(index))
+        return found
+
+    def declaration_start(self, index: int) -> int:
+        while self[index - 1] not in ("", ";", "{", "}"):
+            index -= 1
+        return index
+
+    def inside(self, bracket: int) -> str:
+        return " ".join(self.words[bracket + 1 : self.partner[bracket]])
+
+    def _edit(self, index: int) -> list[str]:
+        return self._edits.setdefault(index, ["", self.words[index], ""])
+
+    def prepend(self, index: int, text: str) -> None:
+        """After what was prepended before."""
+        self._edit(index)[0] += text
+
+    def replace(self, index: int, text: str = "") -> None:
+        self._edit(index)[1] = text.ljust(len(self.words[index]))
+
+    def append(self, index: int, text: str) -> None:
+        self._edit(index)[2] += text
+
+    def text(self) -> str:
+        pieces, done = [], 0
+        for index, edit in sorted(self._edits.items()):
+            start, end = self._spans[index]
+            pieces += [self._text[done:start], *edit]
+            done = end
+        return "".join([*pieces, self._text[done:]])

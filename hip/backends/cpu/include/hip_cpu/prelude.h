@@ -1,0 +1,46 @@
+// What hiprtc has built in. Every compilation reads it, so it includes no header of the host. It names little that
+// ROCm's does not, and its overloads are templates: so programs and standard headers can still declare their own.
+#pragma once
+
+#define __HIP__ 1
+#define __HIPCC__ 1
+#define __HIPCC_RTC__ 1
+#define __HIP_DEVICE_COMPILE__ 1
+#define __HIP_PLATFORM_AMD__ 1
+#define __HIP_CPU_BACKEND__ 1
+
+// These three are left for the rewriter, which runs after the preprocessor.
+#define __global__ __global__
+#define __shared__ __shared__
+#define __launch_bounds__(...) __launch_bounds__(__VA_ARGS__)
+
+#define __host__
+#define __device__
+#define __constant__ __attribute__((used))
+#define __managed__ __attribute__((used))
+#define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
+#define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
+
+// For a function that the C library may declare too.
+#define __HIP_C extern "C" inline
+
+typedef __SIZE_TYPE__ size_t;
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
+typedef long clock_t;
+typedef unsigned char uchar;
+typedef unsigned short ushort;
+typedef unsigned int uint;
+typedef unsigned long ulong;
+
+#include "traits.h"
+#include "vectors.h"
+#include "kernel.h"
+#include "system.h"
+#include "maths.h"
+#include "bits.h"
+#include "atomics.h"
+#include "warp.h"
+#include "half.h"
+#include "complex.h"
+#include "groups.h"

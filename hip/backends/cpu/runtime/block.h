@@ -1,0 +1,18 @@
+// Runs blocks on the calling thread.
+#pragma once
+
+#include "grid.h"
+
+namespace cpu {
+
+struct GridBarrier {
+  virtual void wait() = 0;
+
+ protected:
+  ~GridBarrier() = default;
+};
+
+// Blocks `first` up to `end`, counted with x fastest. Only a cooperative grid has a barrier.
+hipError_t run_blocks(const Grid& grid, uint64_t first, uint64_t end, GridBarrier* barrier);
+
+}  // namespace cpu

@@ -1,0 +1,59 @@
+#include "faults.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+#include <initializer_list>
+
+namespace cpu {
+namespace {
+
+constexpr size_t kSignalStackBytes = 128 << 10;
+struct sigaction earlier[NSIG];
+pthread_key_t trap_key;  // unlike a thread_local, it can be read in a handler without allocating
+
+void pass_on(int number, siginfo_t* info, void* context) {
+  const struct sigaction& action = earlier[number];
+  if (action.sa_flags & SA_SIGINFO) return action.sa_sigaction(number, info, context);
+  if (action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN) return action.sa_handler(number);
+  sigaction(number, &action, nullptr);
+  raise(number);
+}
+
+void on_fault(int number, siginfo_t* info, void* context) {
+  auto* trap = static_cast<FaultTrap*>(pthread_getspecific(trap_key));
+  if (!trap || !trap->armed) return pass_on(number, info, context);
+  trap->spring(number == SIGSEGV || number == SIGBUS ? hipErrorIllegalAddress : hipErrorLaunchFailure);
+}
+
+void install() {
+  pthread_key_create(&trap_key, nullptr);
+  struct sigaction action{};
+  action.sa_sigaction = on_fault;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // the jump out leaves no signal blocked
+  for (int number : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP}) sigaction(number, &action, &earlier[number]);
+}
+
+}  // namespace
+
+FaultTrap::FaultTrap() : signal_stack_(kSignalStackBytes) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, install);
+  pthread_setspecific(trap_key, this);
+  stack_t present, own{signal_stack_.begin(), 0, signal_stack_.size()};
+  sigaltstack(nullptr, &present);
+  owns_signal_stack_ = (present.ss_flags & SS_DISABLE) && sigaltstack(&own, nullptr) == 0;
+}
+
+FaultTrap::~FaultTrap() {
+  stack_t none{nullptr, SS_DISABLE, 0};
+  if (owns_signal_stack_) sigaltstack(&none, nullptr);
+  pthread_setspecific(trap_key, nullptr);
+}
+
+void FaultTrap::spring(hipError_t reason) {
+  status = reason;
+  siglongjmp(landing, 1);
+}
+
+}  // namespace cpu

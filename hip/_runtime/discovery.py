@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 SYSTEM = ""  # as a folder: wherever the dynamic linker looks
+_HEX = "0123456789abcdef"
 _STRINGS, _SONAME = 5, 14  # ELF's DT_STRTAB and DT_SONAME
 
 
@@ -84,11 +85,12 @@ def _listing(folder: str) -> list[str]:
 
 
 def _is_copy(file_name: str, stem: str) -> bool:
-    """Wheels rename the libraries that they bundle to `libname-1a2b3c4d.so.N`."""
+    """Wheels rename the libraries that they bundle to `libname-1a2b3c4d.so.N`, and builds from git add a commit."""
     name, dot_so, version = file_name.partition(".so")
     base, _, tag = name.rpartition("-")
-    bundled = base == stem and len(tag) == 8 and not tag.strip("0123456789abcdef")
-    return bool(dot_so) and not version.strip(".0123456789") and (name == stem or bundled)
+    number, _, commit = version.partition("-")
+    bundled = base == stem and len(tag) == 8 and not tag.strip(_HEX)
+    return bool(dot_so) and not number.strip(".0123456789") and not commit.strip(_HEX) and (name == stem or bundled)
 
 
 def _candidates(folder: str, sonames: Sequence[str], stem: str) -> Iterator[str]:

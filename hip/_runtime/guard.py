@@ -28,7 +28,7 @@ def _numbers(version: str) -> tuple[int, ...]:
 
 
 def _so_numbers(file: str) -> tuple[int, ...]:
-    return _numbers(os.path.basename(file).partition(".so")[2])
+    return _numbers(os.path.basename(file).partition(".so")[2].partition("-")[0])
 
 
 def hip_version(library: ctypes.CDLL) -> tuple[int, ...]:

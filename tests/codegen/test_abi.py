@@ -1,5 +1,6 @@
 """What counts as a changed ABI, and `python -m codegen diff`."""
 
+import re
 import sys
 
 import pytest
@@ -84,6 +85,17 @@ def test_a_change_is_found_from_either_of_two_records_that_reach_each_other(tmp_
 )
 def test_the_soname_follows_the_headers_version(name, version, soname):
     assert generations.soname(catalogue.load()[name], model.Description(name, version, ())) == soname
+
+
+def test_the_manuals_table_of_generations():
+    rows = re.findall(r"^\| (\d+\.\d+) \|[^|]*((?:\| \d+ )+)\|$", (ROOT / "docs/rocm-versions.md").read_text(), re.M)
+    counted = {}
+    for rocm, store in generations.known().items():
+        names = [name for name, each in catalogue.load().items() if name in store and not each.keep_shipped]
+        ours, theirs = ({f for name in names for f in side[name].functions} for side in (storage.Store(), store))
+        refused = {f for name in names for f in abi.compare(storage.Store()[name], store[name]).changed}
+        counted[rocm] = [len(theirs), len(ours & theirs) - len(refused), len(refused), len(ours - theirs)]
+    assert {rocm: list(map(int, re.findall(r"\d+", figures))) for rocm, figures in rows} == counted
 
 
 def diff(*arguments):

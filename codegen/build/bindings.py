@@ -7,13 +7,20 @@ from codegen.build.layout import Build, Target
 from codegen.emit import c_header, c_layer, plan_file, python_layer, stubs, version
 from codegen.emit.c_text import PREFIX
 from codegen.files import ROOT
+from codegen.plan import foreign
 from codegen.plan.library import plan_library
 
 RUNTIME = Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O2", "-fno-plt"])
 
 
 def _python_layer(build: Build, name: str) -> Target:
-    plan = plan_library(build.libraries[name], build.descriptions[name], strict=not build.foreign)
+    library, scope = build.libraries[name], build.descriptions[name]
+    if build.foreign:
+        committed = generations.shipped()[name]
+        unannotated = foreign.unannotated(scope, committed)
+        plan = plan_library(library, foreign.fitted(scope, committed), strict=False, unannotated=unannotated)
+    else:
+        plan = plan_library(library, scope)
     entries = plan_file.own_entries(plan, build.documentation.get(name, {}))
     build.install(f"hip/_plans/{name}.jsonl", plan_file.text(plan, entries))
     build.install(f"hip/{name}.pyi", stubs.StubWriter(plan).text([each for each in entries if each[0] != "_"]))
@@ -22,13 +29,18 @@ def _python_layer(build: Build, name: str) -> Target:
     return Target(f"hip.{name}", [build.install(f"hip/{name}.pyx", python_layer.pyx(plan))], ["-O1"])
 
 
+def abi_headers(build: Build) -> list[Target]:
+    for name, description in build.descriptions.items():
+        build.scratch(f"include/hip_abi/{name}.h", c_header.abi_header(description))
+        build.scratch(f"include/hip_abi/prefixed/{name}.h", c_header.abi_header(description, PREFIX))
+    return []
+
+
 def targets(build: Build) -> list[Target]:
     found = [RUNTIME]
     rocm = generations.name_of(build.descriptions["hip"])
     for name, library in build.libraries.items():
         description = build.descriptions[name]
-        build.scratch(f"include/hip_abi/{name}.h", c_header.abi_header(description))
-        build.scratch(f"include/hip_abi/prefixed/{name}.h", c_header.abi_header(description, PREFIX))
         build.install(f"hip/c{name}.pxd", c_layer.pxd(description, library))
         source = build.install(f"hip/c{name}.pyx", c_layer.pyx(description, library, rocm))
         found.append(Target(f"hip.c{name}", [source], ["-O1"]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -32,9 +33,20 @@ class LibraryPlan:
         return f"{self.values.package}.{self.library.name}"
 
 
-def plan_library(library: Library, scope: model.Description, strict: bool = True, folder: Path = FOLDER) -> LibraryPlan:
-    """Unless `strict`, an annotation that fits nothing is dropped, and its pointer stays a plain argument."""
+def plan_library(
+    library: Library,
+    scope: model.Description,
+    strict: bool = True,
+    folder: Path = FOLDER,
+    unannotated: Iterable[str] = (),
+) -> LibraryPlan:
+    """Unless `strict`, an annotation that fits nothing is dropped, and its pointer stays a plain argument.
+
+    No rule applies to the `unannotated` functions, even if its pattern happens to match them.
+    """
     values = Values(scope, load(scope, folder))
+    for name in unannotated:
+        values.notes.functions.pop(name, None)
     status = values.of(ctype.Named(library.status)) if library.status in scope.types else None
     functions = {name: plan_function(f, values, status, library.always_status) for name, f in scope.functions.items()}
     records = {each.name: plan_record(each, values) for each in scope.all(model.Record) if not values.is_opaque(each)}

@@ -26,9 +26,12 @@ def stream_and_status(stream: int, status: int) -> tuple[Any, Any]:
 
 
 def _attributes(address: int) -> Any:
-    """None for memory that the runtime does not know."""
+    """None for memory that the runtime does not know, or cannot be asked about."""
     hip = _hip()
-    status, attributes = hip.hipPointerGetAttributes(address)
+    try:
+        status, attributes = hip.hipPointerGetAttributes(address)
+    except RuntimeError:  # ROCm 5 has another ABI for it
+        return None
     if status:
         hip.hipGetLastError()
     return None if status else attributes

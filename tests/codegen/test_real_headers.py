@@ -1,13 +1,20 @@
 """The descriptions against the headers of every generation in Debian's archive."""
 
+import dataclasses
 import json
+import re
 import subprocess
 import warnings
+from functools import cache
 from pathlib import Path
 
 import pytest
 
 from codegen import abi, catalogue, generations, headers, model, storage
+from codegen.build import project
+from codegen.build.layout import Build
+from codegen.plan import foreign
+from codegen.plan.library import plan_library
 from tests.codegen import layout_program
 from tests.support import debian
 from tests.support.real_headers import GENERATIONS, described, extracted, include
@@ -84,3 +91,62 @@ def test_documentation_is_read_but_not_committed():
         assert word in text.lower()
         assert "@param" not in text
         assert max(text.splitlines(), key=len).strip() not in storage.Store().path(name).read_text()
+
+
+def generated(folder, descriptions, documentation):
+    """What a build from `descriptions` says, having written its files."""
+    libraries, lines = {name: LIBRARIES[name] for name in descriptions}, []
+    build = Build(libraries, descriptions, folder, folder / "work", foreign=True, documentation=documentation)
+    assert {f"hip.{name}" for name in libraries} <= {each.name for each in project.generate(build, lines.append)}
+    return lines
+
+
+def plan_of(folder, library, function):
+    """A plan's file has an index, and then a line for each name."""
+    index, _, entries = (folder / f"hip/_plans/{library}.jsonl").read_text().partition("\n")
+    return json.loads(entries[json.loads(index)["own"][function] :].partition("\n")[0])
+
+
+@pytest.mark.parametrize("generation", GENERATIONS[1:-1])
+def test_the_generations_that_no_test_compiles_are_emitted(generation, tmp_path):
+    documentation = {name: each.documentation for name, each in extracted(generation).items()}
+    generated(tmp_path, described(generation), documentation)
+    for name, description in described(generation).items():
+        declared = set(re.findall(r'"hipb_(\w+)"\(', (tmp_path / f"hip/c{name}.pxd").read_text()))
+        assert declared >= set(description.functions)
+    assert documentation["hip"]["hipMalloc"] in plan_of(tmp_path, "hip", "hipMalloc")["doc"]
+
+
+def test_a_function_newer_than_the_annotations_is_listed_and_takes_all_its_pointers(tmp_path):
+    """Even one that the rule for a family matches."""
+    hip, sparse = storage.Store()["hip"], storage.Store()["hipsparse"]
+    newer = dataclasses.replace(sparse.functions["hipsparseSpMV_bufferSize"], name="hipsparseSpNew_bufferSize")
+    sparse = dataclasses.replace(sparse, declarations=(*sparse.declarations, newer))
+    lines = generated(tmp_path, {"hip": hip, "hipsparse": sparse}, {})
+    assert lines == [f"Functions with no annotations, whose pointers all stay arguments (1): {newer.name}"]
+    known, new = (plan_of(tmp_path, "hipsparse", name)["doc"] for name in ("hipsparseSpMV_bufferSize", newer.name))
+    assert ("if it was left out" in known, "if it was left out" in new) == (True, False)
+
+
+def forms(name, description):
+    """Of each parameter: its name, whether it is a result, whether it is written, and whether its size is checked."""
+    return {
+        key: [
+            (p.name, p.is_output and p.need, p.written, any(check["slot"] == p.slot for check in function.checks))
+            for p in function.params
+        ]
+        for key, function in plan_library(LIBRARIES[name], description, strict=False).functions.items()
+    }
+
+
+@cache
+def committed_forms(name):
+    return forms(name, generations.shipped()[name])
+
+
+@pytest.mark.parametrize(("generation", "name"), [case for case in CASES if case[0] != GENERATIONS[0]])
+def test_an_unchanged_function_has_the_same_python_form_in_every_build(generation, name):
+    committed, theirs = generations.shipped()[name], described(generation)[name]
+    expected, found = committed_forms(name), forms(name, foreign.fitted(theirs, committed))
+    unchanged = set(found) & set(expected) - set(abi.compare(theirs, committed).changed)
+    assert {each: found[each] for each in unchanged} == {each: expected[each] for each in unchanged}

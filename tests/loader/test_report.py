@@ -1,0 +1,66 @@
+"""`python -m hip`."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import hip
+from tests.support.processes import run
+from tests.support.stand_ins import runtime, stores
+
+DEVICES = r"""
+    #include <stdio.h>
+    int hipDeviceGetName(char *name, int size, int device) { return snprintf(name, size, "card %d \xff", device) < 0; }
+    int hipDeviceTotalMem(size_t *bytes, int device) { *bytes = (device + 1ul) << 33; return 0; }
+"""
+
+
+def report(**options):
+    command = [sys.executable, "-m", "hip"]
+    return run(command, **options).stdout, json.loads(run([*command, "--json"], **options).stdout)
+
+
+def test_an_older_runtime(tmp_path):
+    file = runtime(tmp_path, 2, "libamdhip64.so.6", DEVICES + stores("hipRuntimeGetVersion", 60443484))
+    text, facts = report(ROCM_PATH=tmp_path)
+    assert facts["backend"] == {"name": "rocm", "reason": "ROCm's runtime was found"}
+    assert facts["devices"][1] == {"index": 1, "name": "card 1 \ufffd", "memory_bytes": 16 << 30}
+    found = facts["libraries"]["hip"]
+    assert (found["path"], found["version"], found["described"]) == (str(file), "60443484", "7.2.53211")
+    assert "hipGraphKernelNodeSetAttribute" in found["refused"]
+    assert "HIP 6.4.43484" in found["mismatch"]
+    for part in (
+        "Back end: rocm (ROCm's runtime was found)",
+        str(file),
+        found["mismatch"],
+        "16384 MiB",
+        *found["refused"],
+    ):
+        assert part in text
+
+
+def test_a_library_is_given_a_path_or_the_places_where_it_was_sought(tmp_path):
+    text, facts = report(ROCM_PATH=tmp_path, HIP_PYTHON_BACKEND="rocm")
+    assert {"hip", "hiprtc", "hipblas", "rccl", "roctx"} <= set(facts["libraries"])
+    for each in facts["libraries"].values():
+        assert each["path"] or (f"{tmp_path}/lib" in each["sought"] and f"sought in {tmp_path}/lib" in text)
+
+
+def test_the_cpu_back_end():
+    text, facts = report(HIP_PYTHON_BACKEND="cpu")
+    assert (facts["backend"]["name"], facts["problems"]) == ("cpu", [])
+    assert facts["devices"][0]["name"] in text
+
+
+def test_a_wrong_back_end_is_a_problem_and_no_traceback():
+    text, facts = report(HIP_PYTHON_BACKEND="opencl")
+    assert "'opencl'" in facts["problems"][0]
+    assert f"Problem: {facts['problems'][0]}" in text
+
+
+def test_an_unbuilt_checkout(tmp_path):
+    shutil.copytree(Path(hip.__file__).parent, tmp_path / "hip", ignore=shutil.ignore_patterns("*.so", "_version.py"))
+    text, facts = report(cwd=tmp_path, PYTHONPATH="")
+    assert facts["libraries"] == {}
+    assert "./build.sh" in text

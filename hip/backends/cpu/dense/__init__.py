@@ -1,0 +1,1 @@
+"""Dense linear algebra that hipBLAS, hipBLASLt and hipSOLVER share."""

@@ -1,0 +1,37 @@
+"""Each example checks its own result, and prints only after that."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from hip import check, hip
+from tests.support.collectives import mpiexec
+from tests.support.processes import run
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+BACKEND = os.environ["HIP_PYTHON_BACKEND"]
+APART = {"common.py", "linking_llvm_ir.py", "mpi_all_reduce.py"}
+PLAIN = [*sorted({file.name for file in EXAMPLES.glob("*.py")} - APART), "cython_module/run.py"]
+
+
+def example(name, folder, command=(sys.executable,), **options):
+    return run([*command, EXAMPLES / name], cwd=folder, HIP_PYTHON_BACKEND=BACKEND, **options)
+
+
+@pytest.mark.parametrize("name", PLAIN)
+def test_example(name, tmp_path):
+    assert example(name, tmp_path, HIP_PYTHON_CPU_DEVICES=2).stdout
+    assert not list(tmp_path.iterdir())
+
+
+def test_all_reduce_over_mpi(tmp_path):
+    ranks = 2 if BACKEND == "cpu" else min(2, check(hip.hipGetDeviceCount()))  # ranks cannot share a GPU
+    printed = example("mpi_all_reduce.py", tmp_path, mpiexec(ranks)).stdout
+    assert all(f"Rank {rank} of {ranks} has the sum." in printed for rank in range(ranks))
+
+
+def test_llvm_ir_runs_on_rocm_and_says_so_elsewhere(tmp_path):
+    done = example("linking_llvm_ir.py", tmp_path, check=BACKEND == "rocm")
+    assert "triangular numbers" in done.stdout if BACKEND == "rocm" else "needs an AMD GPU" in done.stderr

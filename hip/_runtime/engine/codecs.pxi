@@ -16,16 +16,18 @@ cdef class Codec:
 @cython.internal
 cdef class NumberCodec(Codec):
     cdef Number number
+    cdef object kind  # a subclass of int to load it as, if any
 
     def __init__(self, dict plan):
-        self.number = number_named(plan["code"])
+        self.number, self.kind = number_in(plan), find_type(plan) if "name" in plan else None
         self.size = self.number.size
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
         return store_number(value, target, &self.number)
 
     cdef object load(self, const void *source, Struct parent):
-        return load_number(source, &self.number)
+        number = load_number(source, &self.number)
+        return number if self.kind is None else self.kind(number)
 
 
 cdef object find_type(dict plan):
@@ -60,9 +62,10 @@ cdef class EnumCodec(Codec):
 @cython.internal
 cdef class HandleCodec(Codec):
     cdef type kind
+    cdef bint plain  # a null one loads as a handle too
 
     def __init__(self, dict plan):
-        self.size, self.kind = sizeof(void *), find_type(plan)
+        self.size, self.kind, self.plain = sizeof(void *), find_type(plan), plan.get("plain", False)
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
         cdef void *address = (<Pointer>value)._ptr if type(value) is self.kind else handle_address(value, self.kind)
@@ -71,7 +74,7 @@ cdef class HandleCodec(Codec):
 
     cdef object load(self, const void *source, Struct parent):
         cdef void *address = word_at(source)
-        return wrap(self.kind, address, False) if address else None
+        return wrap(self.kind, address, False) if address or self.plain else None
 
 
 cdef inline void *word_at(const void *source) noexcept:
@@ -131,8 +134,10 @@ cdef class StructCodec(Codec):
 @cython.final
 @cython.internal
 cdef class StringCodec(Codec):
+    cdef bint plain  # it loads as bytes
+
     def __init__(self, dict plan):
-        self.size = sizeof(void *)
+        self.size, self.plain = sizeof(void *), plan.get("plain", False)
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
         cdef View view
@@ -144,6 +149,8 @@ cdef class StringCodec(Codec):
         cdef const char *text = <const char *>word_at(source)
         if text == NULL:
             return None
+        if self.plain and parent is None:
+            return <bytes>text
         # A result is copied, since the library may free it. A union's other members may leave any address here.
         return CStr(<bytes>text) if parent is None else CStr.fromPtr(<void *>text)
 
@@ -153,10 +160,13 @@ cdef class StringCodec(Codec):
 cdef class PointerCodec(Codec):
     cdef Codec item  # None for void
     cdef bint on_host  # the CPU reads it, so a list will do and a device's memory will not
+    cdef bint plain  # it loads as an int, or as the list of structs that it was given,
+    cdef type kind  # or as this class if there is one
 
     def __init__(self, dict plan):
         self.size, self.on_host = sizeof(void *), plan.get("host", False)
         self.item = make_codec(plan["item"]) if "item" in plan else None
+        self.plain, self.kind = plan.get("plain", False), find_type(plan) if "name" in plan else None
 
     cdef inline int view(self, value, View *view, Keep *keep) except -1:
         return self.host_view(value, view, keep) if self.on_host else view_of(value, view, keep)
@@ -182,13 +192,17 @@ cdef class PointerCodec(Codec):
         cdef Kept kept = kept_at(parent, <void *>source) if parent is not None else None
         if kept is not None and isinstance(kept.value, PendingArguments):
             return (<PendingArguments>kept.value).values
+        if self.plain and not isinstance(self.item, StructCodec):
+            return <uintptr_t>address if self.kind is None else wrap(self.kind, address, False)
         if address == NULL:
-            return None
+            return [] if self.plain else None
         cdef Pointer loaded = wrap(
             (<StructCodec>self.item).kind if isinstance(self.item, StructCodec) else Pointer, address, False
         )
         if kept is not None:
             loaded._size, loaded._read_only, loaded._owner = kept.view.size, kept.view.read_only, kept
+            if self.plain and isinstance(kept.value, (list, tuple)):
+                return load_list(address, self.item, kept.view.size // self.item.size, loaded)
         return loaded
 
 

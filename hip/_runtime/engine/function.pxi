@@ -73,6 +73,7 @@ cdef class Function:
     cdef int freed_slot
     cdef Codec returns
     cdef bint returns_status
+    cdef bint none_on_failure  # in the place of each result
     cdef object success
     cdef tuple just_success
     cdef object adapter
@@ -100,6 +101,7 @@ cdef class Function:
         self.counted_slot, self.freed_slot = plan.get("counted_slot", -1), plan.get("freed_slot", -1)
         self.returns = make_codec(plan["returns"]) if "returns" in plan else None
         self.returns_status = plan.get("returns_status", False)
+        self.none_on_failure = plan.get("none_on_failure", False)
         if "status" in plan:
             self.success = find_type(plan["status"])(0)
             self.just_success = (self.success,)
@@ -237,12 +239,18 @@ cdef class Function:
         if self.returns is None:
             return self.results(self.just_success or (), frame) or None
         value = self.returns.load(returned, None)
+        if self.none_on_failure:
+            return (value,) + (None,) * self.result_count(frame)
         return self.results((value,) if self.returns_status or self.success is None else (self.success, value), frame)
 
-    cdef tuple results(self, tuple leading, Frame *frame):
-        cdef int index, size = len(leading)
+    cdef inline int result_count(self, Frame *frame) noexcept:
+        cdef int index, count = 0
         for index in range(self.output_count):
-            size += is_returned(self.outputs[index], frame)
+            count += is_returned(self.outputs[index], frame)
+        return count
+
+    cdef tuple results(self, tuple leading, Frame *frame):
+        cdef int index, size = len(leading) + self.result_count(frame)
         cdef tuple made = PyTuple_New(size)
         for size in range(len(leading)):
             put_item(made, size, <object>PyTuple_GET_ITEM(leading, size))

@@ -29,7 +29,7 @@ cdef class IntegerParam(Param):
 
     def __init__(self, dict plan, resolve):
         super().__init__(plan, resolve)
-        self.number = number_named(plan["value"]["code"])
+        self.number = number_in(plan["value"])
 
     cdef int take(self, value, Frame *frame) except -1:
         frame.slots[self.slot].u8 = integer_bits(value, &self.number)
@@ -139,7 +139,7 @@ cdef class ScalarParam(PointerParam):
         if Py_TYPE(value) == ndarray or isinstance(value, Pointer) or value is None:
             return False
         if isinstance(value, int):
-            return not is_address(value, self.on_device != NULL)
+            return self.codec.plain or not is_address(value, self.on_device != NULL)
         cdef Source source = source_of(value)
         if source == NUMBER_ADDRESS:
             return self.is_number(int(value))

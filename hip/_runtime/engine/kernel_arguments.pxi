@@ -192,9 +192,13 @@ cdef inline int put_argument(Packing *packing, value, Keep *keep) except -1:
 
 
 cdef void **pack_arguments(
-    tuple values, Signature signature, bint as_extra, char *room, Py_ssize_t capacity, Keep *keep
+    tuple given, Signature signature, bint as_extra, char *room, Py_ssize_t capacity, Keep *keep
 ) except NULL:
     """`kernelParams`, or with `as_extra` the `extra` array. It is in `room`, aligned to 16, if that is enough."""
+    cdef tuple values = given, types = None
+    if len(given) == 2 and isinstance(<object>PyTuple_GET_ITEM(given, 0), (tuple, list)):
+        values, types = values_and_types(given)
+        hold(keep, values)
     cdef Py_ssize_t index = 0, count = len(values)
     if signature.count >= 0 and count != signature.count:
         raise TypeError(f"the kernel takes {signature.count} arguments, got {count}")
@@ -208,7 +212,10 @@ cdef void **pack_arguments(
                 if signature.count >= 0:
                     packing.place = &signature.places[index]
                     packing.offset = packing.place.offset
-                put_argument(&packing, <object>PyTuple_GET_ITEM(values, index), keep)
+                if types is None:
+                    put_argument(&packing, <object>PyTuple_GET_ITEM(values, index), keep)
+                else:
+                    put_typed(&packing, values[index], types[index], keep)
                 if not as_extra:
                     words[index] = packing.bytes + packing.offset
         except REFUSALS as error:
@@ -217,7 +224,7 @@ cdef void **pack_arguments(
         raise ValueError(f"the kernel's arguments take more than the limit of {MAX_KERNEL_BYTES} bytes")
     if packing.end > packing.capacity:
         capacity = head + packing.end
-        return pack_arguments(values, signature, as_extra, <char *>scratch(keep, capacity), capacity, keep)
+        return pack_arguments(given, signature, as_extra, <char *>scratch(keep, capacity), capacity, keep)
     if as_extra:
         # HIP_LAUNCH_PARAM_BUFFER_POINTER, _BUFFER_SIZE and _END; then the size itself.
         words[0], words[1], words[2], words[3] = <void *>1, packing.bytes, <void *>2, &words[5]

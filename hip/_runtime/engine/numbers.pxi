@@ -34,16 +34,23 @@ cdef struct Number:
     int size
     int64_t low
     uint64_t high
+    bint truncates  # a fraction is dropped, not refused
 
 
 cdef Number number_of(int kind, int size) noexcept:
     cdef uint64_t ones = (<uint64_t>-1) >> (64 - 8 * size)
     cdef int64_t low = -<int64_t>(ones >> 1) - 1 if kind in (SIGNED, EITHER_SIGN) else 0
-    return Number(kind, size, low, 1 if kind == BOOL else ones >> 1 if kind == SIGNED else ones)
+    return Number(kind, size, low, 1 if kind == BOOL else ones >> 1 if kind == SIGNED else ones, False)
 
 
 cdef Number number_named(str code) except *:
     return number_of(ord(code[0]), int(code[1:]))
+
+
+cdef Number number_in(dict plan) except *:
+    cdef Number number = number_named(plan["code"])
+    number.truncates = plan.get("plain", False)
+    return number
 
 
 cdef Number ADDRESS = number_of(UNSIGNED, 8)
@@ -80,7 +87,7 @@ cdef uint64_t large_integer(value, const Number *number) except? 0:
     cdef int overflow = 0
     whole = value if PyLong_CheckExact(value) else plain_number(value)
     if isinstance(whole, float):
-        if not whole.is_integer():
+        if not whole.is_integer() and not number.truncates:
             raise ValueError(f"expected an integer, got {whole!r}")
         whole = int(whole)
     elif not isinstance(whole, int):

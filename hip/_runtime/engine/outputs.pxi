@@ -57,6 +57,8 @@ cdef class ListOutParam(OutParam):
         cdef Py_ssize_t size = self.item(frame).size
         # Room for one more, since a size that is no multiple of the element's must be safe too.
         frame.slots[self.slot].p = NULL if frame.counting else scratch(&frame.keep, (count + (count >= 0)) * size)
+        if self.codec.plain and count == 0:
+            frame.slots[self.slot].p = NULL  # which asks for the count alone
         frame.sizes[self.slot], frame.cells[self.slot].low = -1, <uint64_t>count
         return 0
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from codegen import abi, ctype, generations, model
 from codegen.catalogue import Library
@@ -19,21 +20,26 @@ def _cython(type_: CType, name: str = "") -> str:
     return declare(type_, name, lambda each: _CYTHON_NUMBERS.get(each, each))
 
 
-def _named(name: str, c_name: str = "") -> str:
-    return f'{cython_name(name)} "{PREFIX}{c_name or name}"'
+@dataclass(frozen=True)
+class Naming:
+    prefix: str = PREFIX  # of every name in C
+    modules: str = "hip.c"  # followed by a library's name
+
+    def both(self, name: str, c_name: str = "") -> str:
+        return f'{cython_name(name)} "{self.prefix}{c_name or name}"'
 
 
 def _params(params: tuple[model.Param, ...]) -> str:
     return ", ".join(_cython(param.type, cython_name(param.name)) for param in params)
 
 
-def _failure(function: model.Function, scope: model.Description, library: Library) -> tuple[str, str]:
+def _failure(function: model.Function, scope: model.Description, library: Library, names: Naming) -> tuple[str, str]:
     """What the C function returns when it has raised, and the clause that tells Cython so."""
     result, found = scope.resolve(function.result), scope.declaration(function.result)
-    spelled = declare(function.result, "", prefixed(PREFIX))
+    spelled = declare(function.result, "", prefixed(names.prefix))
     if isinstance(found, model.Enum):
         member = library.not_supported if library.not_supported in found.members else list(found.members)[-1]
-        return PREFIX + member, f"except? {member}"
+        return names.prefix + member, f"except? {member}"
     if isinstance(found, model.Record):
         return f"HIPB_ZERO({spelled})", "except *"
     if isinstance(result, Pointer) or found:
@@ -41,56 +47,58 @@ def _failure(function: model.Function, scope: model.Description, library: Librar
     return f"({spelled})-1", "except? -1"
 
 
-def _definitions(scope: model.Description, library: Library) -> Iterator[str]:
-    spell = prefixed(PREFIX)
-    yield from c_header.types(scope, PREFIX)
+def _definitions(scope: model.Description, library: Library, names: Naming) -> Iterator[str]:
+    spell = prefixed(names.prefix)
+    yield from c_header.types(scope, names.prefix)
     for each in scope.functions.values():
         arguments = ", ".join(f"a{i}" for i in range(len(each.params)))
-        call = f'"hip.c{library.name}", "{each.name}", {PREFIX}{each.name}, '
+        call = f'"{names.modules}{library.name}", "{each.name}", {names.prefix}{each.name}, '
         call += f"({parameters(each.params, spell, False)}), ({arguments})"
         if each.result == VOID:
             yield f"HIPB_PROCEDURE({call})"
         else:
-            yield f"HIPB_FUNCTION({call}, {declare(each.result, '', spell)}, {_failure(each, scope, library)[0]})"
+            yield f"HIPB_FUNCTION({call}, {declare(each.result, '', spell)}, {_failure(each, scope, library, names)[0]})"
 
 
-def _function(function: model.Function, name: str, scope: model.Description, library: Library) -> str:
-    head = f"{_named(name, function.name)}({_params(function.params)})"
+def _function(function: model.Function, name: str, scope: model.Description, library: Library, names: Naming) -> str:
+    head = f"{names.both(name, function.name)}({_params(function.params)})"
     if function.result == VOID:
         return f"int {head} except -1"
-    return f"{_cython(function.result, head)} {_failure(function, scope, library)[1]}"
+    return f"{_cython(function.result, head)} {_failure(function, scope, library, names)[1]}"
 
 
-def _declarations(scope: model.Description, library: Library) -> Iterator[str]:
-    yield from (f"ctypedef {each.keyword} {_named(each.name)}" for each in scope.all(model.Record) if not each.opaque)
+def _declarations(scope: model.Description, library: Library, names: Naming) -> Iterator[str]:
+    yield from (
+        f"ctypedef {each.keyword} {names.both(each.name)}" for each in scope.all(model.Record) if not each.opaque
+    )
     for record in scope.all(model.Record):
         if record.opaque:
-            yield f"ctypedef {record.keyword} {_named(record.name)}:\n    pass"
+            yield f"ctypedef {record.keyword} {names.both(record.name)}:\n    pass"
     for each in scope.declarations:
         if isinstance(each, model.Enum):
-            members = "".join(f"\n    {_named(member)}" for member in each.members) or "\n    pass"
-            yield f"ctypedef enum {_named(each.name)}:{members}"
+            members = "".join(f"\n    {names.both(member)}" for member in each.members) or "\n    pass"
+            yield f"ctypedef enum {names.both(each.name)}:{members}"
         elif isinstance(each, model.Record) and not each.opaque:
             fields = [_cython(f.type, f'{cython_name(f.name)} "{f.name}"') for f in scope.flat_fields(each)]
             fields = [_without_plain_c_name(field) for field in fields] or ["pass"]
-            yield f"ctypedef {each.keyword} {_named(each.name)}:" + "".join(f"\n    {field}" for field in fields)
+            yield f"ctypedef {each.keyword} {names.both(each.name)}:" + "".join(f"\n    {field}" for field in fields)
         elif isinstance(each, model.Typedef):
-            yield "ctypedef " + _without_plain_c_name(_cython(each.type, _named(each.name)))
+            yield "ctypedef " + _without_plain_c_name(_cython(each.type, names.both(each.name)))
         elif isinstance(each, model.Callback):
-            yield f"ctypedef {_cython(each.result, f'(*{_named(each.name)})({_params(each.params)})')} noexcept"
+            yield f"ctypedef {_cython(each.result, f'(*{names.both(each.name)})({_params(each.params)})')} noexcept"
         elif isinstance(each, model.Constant | model.Initializer):
-            yield _cython(each.type, _named(each.name))
+            yield _cython(each.type, names.both(each.name))
         elif isinstance(each, model.Constructor):
-            yield _cython(each.result, f"{_named(each.name)}({_params(each.params)})")
+            yield _cython(each.result, f"{names.both(each.name)}({_params(each.params)})")
         elif isinstance(each, model.Function):
-            yield _function(each, each.name, scope, library)
+            yield _function(each, each.name, scope, library, names)
     for alias in scope.all(model.Alias):
         if alias.target in scope.functions:
-            yield _function(scope.functions[alias.target], alias.name, scope, library)
+            yield _function(scope.functions[alias.target], alias.name, scope, library, names)
         elif alias.target in scope.members:
-            yield _cython(Named(scope.members[alias.target].name), _named(alias.name, alias.target))
+            yield _cython(Named(scope.members[alias.target].name), names.both(alias.name, alias.target))
         else:
-            yield f"ctypedef {alias.target} {_named(alias.name, alias.target)}"
+            yield f"ctypedef {alias.target} {names.both(alias.name, alias.target)}"
 
 
 def _without_plain_c_name(declaration: str) -> str:
@@ -99,7 +107,8 @@ def _without_plain_c_name(declaration: str) -> str:
     return before.rstrip() + after if before.split()[-1].lstrip("*(") == c_name else declaration
 
 
-def pxd(scope: model.Description, library: Library) -> str:
+def pxd(scope: model.Description, library: Library, naming: Naming | None = None) -> str:
+    names = naming or Naming()
     head = [
         f"# The C API of {library.name} {scope.version}. Generated: do not edit.",
         "# A function finds its symbol at its first call, and raises in its caller if there is none.",
@@ -107,12 +116,12 @@ def pxd(scope: model.Description, library: Library) -> str:
         "",
         f"from libc.stdint cimport {', '.join(name for name in ctype.NUMBERS if 'int' in name and '_t' in name)}",
         "from hip._runtime.first_call cimport hipb_bool",
-        *(f"from hip.c{each.library} cimport *" for each in scope.dependencies),
+        *(f"from {names.modules}{each.library} cimport *" for each in scope.dependencies),
         "",
         "cdef extern from * nogil:",
     ]
-    verbatim = "\n".join(['r"""', *_definitions(scope, library), '"""'])
-    body = "\n".join([verbatim, *_declarations(scope, library)])
+    verbatim = "\n".join(['r"""', *_definitions(scope, library, names), '"""'])
+    body = "\n".join([verbatim, *_declarations(scope, library, names)])
     return "\n".join(head) + "\n" + textwrap.indent(body, "    ") + "\n"
 
 

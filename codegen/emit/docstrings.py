@@ -12,6 +12,8 @@ _NUMBERS = {"f": "float", "b": "bool"}
 
 
 def _noun(value: Value) -> str:
+    if value.plain and (value.name or value.kind != "number") and not (value.item and value.item.kind == "struct"):
+        return value.name or ("bytes" if value.kind == "string" else "int")
     if value.kind == "number":
         return _NUMBERS.get(value.code[0], "int")
     if value.kind == "array" and value.item:

@@ -27,6 +27,10 @@ from hip._runtime import enums as _enums
 
 
 class StubWriter:
+    head = _HEAD
+    bases = "_core"  # where the bases of the classes are
+    keywords: tuple[str, ...] = ()  # what a struct's constructor takes beside its fields
+
     def __init__(self, plan: LibraryPlan) -> None:
         self.plan = plan
         self.imports: set[str] = set()
@@ -129,7 +133,8 @@ class StubWriter:
                 f"def get_{field.name}(self, i: int) -> {given}: ...",
                 f"def set_{field.name}(self, i: int, value: {taken}) -> None: ...",
             ]
-        yield f"class {name}(_core.Struct):"
+        params += self.keywords
+        yield f"class {name}({self.bases}.Struct):"
         yield textwrap.indent("\n".join([f"def __init__({', '.join(params)}) -> None: ...", *members]), "    ")
 
     def declaration(self, each: model.Declaration) -> Iterator[str]:
@@ -139,7 +144,7 @@ class StubWriter:
             yield from [f"    {member} = {value}" for member, value in each.members.items()] or ["    ..."]
             yield from (f"{member}: Final = {each.name}.{member}" for member in each.members)
         elif isinstance(each, model.Callback):
-            yield f"class {each.name}(_core.Pointer): ..."
+            yield f"class {each.name}({self.bases}.Pointer): ..."
         elif isinstance(each, model.Constant):
             value = values.of(each.type)
             plain = "builtins.bytes" if isinstance(each.value, str) else type(each.value).__name__
@@ -162,7 +167,7 @@ class StubWriter:
             yield from self.declaration(each)
         for name in plan.handles:
             stream = "\n    def __cuda_stream__(self) -> tuple[int, int]: ..." * plan.values.note(name).stream
-            yield f"class {name}(_core.Handle):{stream or ' ...'}"
+            yield f"class {name}({self.bases}.Handle):{stream or ' ...'}"
         for name, record in plan.records.items():
             yield from self.record(plan.values.class_name(name), record)
         for function in plan.functions.values():
@@ -175,7 +180,7 @@ class StubWriter:
     def text(self, public: list[str]) -> str:
         body = list(self.body())
         imports = [f"import {module} as _{module.replace('.', '_')}" for module in sorted(self.imports)]
-        return "\n".join([_HEAD, *imports, "", f"__all__ = {public!r}", "", *body, ""])
+        return "\n".join([self.head, *imports, "", f"__all__ = {public!r}", "", *body, ""])
 
 
 C_LAYER = """# Generated: do not edit. The rest of this module is for `cimport`.

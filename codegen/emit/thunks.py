@@ -21,16 +21,16 @@ def signature(function: model.Function, scope: model.Description) -> str:
     return " ".join(_code(each, scope) for each in (function.result, *(param.type for param in function.params)))
 
 
-def _c_type(code: str) -> str:
+def _c_type(code: str, prefix: str) -> str:
     if code in ctype.NUMBERS.values():
         return _C_NUMBERS.get(code) or f"{'u' * (code[0] == 'u')}int{8 * int(code[1])}_t"
-    return {"p": "void *", "void": "void"}.get(code, PREFIX + code)
+    return {"p": "void *", "void": "void"}.get(code, prefix + code)
 
 
-def _thunk(name: str, codes: list[str]) -> str:
-    result, *params = map(_c_type, codes)
+def _thunk(name: str, codes: list[str], prefix: str) -> str:
+    result, *params = (_c_type(code, prefix) for code in codes)
     arguments = [
-        f"*({spelled} *)a[{i}].p" if spelled.startswith(PREFIX) else f"a[{i}].{code}"
+        f"*({spelled} *)a[{i}].p" if spelled.startswith(prefix) else f"a[{i}].{code}"
         for i, (code, spelled) in enumerate(zip(codes[1:], params, strict=True))
     ]
     call = f"(({result} (*)({', '.join(params) or 'void'}))function)({', '.join(arguments)});"
@@ -38,11 +38,11 @@ def _thunk(name: str, codes: list[str]) -> str:
     return f"static void {name}(void *function, hipb_slot *a, void *result) {{ {body} }}"
 
 
-def table(signatures: list[str]) -> list[str]:
-    """C lines that end in `hipb_find_thunk`, which takes one of `signatures`."""
+def table(signatures: list[str], prefix: str = PREFIX) -> list[str]:
+    """C lines that end in `hipb_find_thunk`, which takes one of `signatures`. Records' names have `prefix`."""
     unique = list(dict.fromkeys(signatures))
     return [
-        *(_thunk(f"hipb_thunk_{number}", each.split()) for number, each in enumerate(unique)),
+        *(_thunk(f"hipb_thunk_{number}", each.split(), prefix) for number, each in enumerate(unique)),
         "static hipb_thunk hipb_find_thunk(const char *signature) {",
         *(f'    if (!strcmp(signature, "{each}")) return hipb_thunk_{number};' for number, each in enumerate(unique)),
         "    return NULL;",

@@ -79,17 +79,17 @@ class Annotations:
     problems: list[str] = field(default_factory=list)  # what fits nothing in this description
 
 
-def _expand(pattern: str) -> list[str]:
+def expand(pattern: str) -> list[str]:
     braces = re.search(r"\{([^{}]*)\}", pattern)
     if not braces:
         return [pattern]
     before, after = pattern[: braces.start()], pattern[braces.end() :]
-    return [each for choice in braces[1].split(",") for each in _expand(before + choice + after)]
+    return [each for choice in braces[1].split(",") for each in expand(before + choice + after)]
 
 
 @cache
 def _matcher(pattern: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, _expand(pattern))))
+    return re.compile("|".join(map(fnmatch.translate, expand(pattern))))
 
 
 def _select(patterns: str, names: list[str], problems: list[str]) -> set[str]:

@@ -47,6 +47,12 @@ def plan_library(
     values = Values(scope, load(scope, folder))
     for name in unannotated:
         values.notes.functions.pop(name, None)
+    return plan_with(library, values, folder / f"{library.name}.toml" if strict else None)
+
+
+def plan_with(library: Library, values: Values, must_fit: Path | None) -> LibraryPlan:
+    """`must_fit` is the file to blame for an annotation that fits nothing."""
+    scope = values.scope
     status = values.of(ctype.Named(library.status)) if library.status in scope.types else None
     functions = {name: plan_function(f, values, status, library.always_status) for name, f in scope.functions.items()}
     records = {each.name: plan_record(each, values) for each in scope.all(model.Record) if not values.is_opaque(each)}
@@ -54,7 +60,7 @@ def plan_library(
         r.name: r for r in scope.all(model.Record) if r.name not in records
     }
     handles |= {each.name: each for each in scope.all(model.Typedef) if values.is_handle_typedef(each)}
-    if strict and values.notes.problems:
+    if must_fit and values.notes.problems:
         shown = "".join(f"\n  {problem}" for problem in values.notes.problems[:40])
-        raise GenerationError(f"{folder / library.name}.toml does not fit the description:{shown}")
+        raise GenerationError(f"{must_fit} does not fit the description:{shown}")
     return LibraryPlan(library, values, status, functions, records, handles)

@@ -16,12 +16,13 @@ class Value:
 
     kind: str
     code: str = ""  # of a number or an enum, as in `ctype.NUMBERS`
-    module: str = ""  # where the class of an enum, a handle or a struct is,
+    module: str = ""  # where the class of the value is, if it has one of its own,
     name: str = ""  # and its name
     item: Value | None = None  # of a pointer or an array
     length: int = 0
     host: bool = False  # a pointer that the CPU reads through
     text: bool = False
+    plain: bool = False  # as in CUDA Python: ints for addresses, bytes for strings, and fractions dropped
 
 
 class Values:

@@ -15,7 +15,7 @@ def resolve(library: str, symbol: str) -> int | None:
     if symbol.startswith("hipLink"):
         library = "linker"
     if library in ("hip", "roctx"):
-        return ctypes.cast(getattr(native.library, symbol, None), ctypes.c_void_p).value
+        return ctypes.cast(getattr(native.library, symbol, 0), ctypes.c_void_p).value
     module = f"{__name__}.{library}"
     if not importlib.util.find_spec(module):
         return None

@@ -21,7 +21,6 @@ _queued: dict[int, Callable[[], int | None]] = {}
 _keys = itertools.count()
 
 
-@_Work
 def _run(key: int) -> int:
     try:
         return _queued[key]() or 0
@@ -30,9 +29,11 @@ def _run(key: int) -> int:
         return _LAUNCH_FAILURE
 
 
-@_Release
 def _release(key: int) -> None:
     del _queued[key]
+
+
+_HOOKS = _Work(_run), _Release(_release)
 
 
 def enqueue(stream: int | None, work: Callable[[], int | None]) -> int:
@@ -42,7 +43,7 @@ def enqueue(stream: int | None, work: Callable[[], int | None]) -> int:
     """
     key = next(_keys)
     _queued[key] = work
-    return int(library.hipCpuEnqueue(stream, _run, _release, key))
+    return int(library.hipCpuEnqueue(stream, *_HOOKS, key))
 
 
 def synchronize(stream: int | None) -> int:

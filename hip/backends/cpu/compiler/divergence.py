@@ -20,14 +20,16 @@ _QUALIFIERS = {"const", "noexcept", "mutable", "override", "volatile"}
 
 
 class Divergence:
-    def __init__(self, tokens: Tokens) -> None:
+    def __init__(self, tokens: Tokens, stores: list[int]) -> None:
+        """`stores` are the statements that `lockstep` made warp operations."""
         self._tokens = tokens
+        self._shares_memory = bool(stores)
         self._ends: dict[int, int] = {}
-        self._uses = tokens.find(*_OPERATIONS)
+        self._uses = sorted(stores + tokens.find(*_OPERATIONS))
         names, functions = set(_OPERATIONS), self._functions() if self._uses else []
         while more := {name for name, *body in functions if name not in names and self.reaches_warp_operation(*body)}:
             names |= more
-            self._uses = tokens.find(*names)
+            self._uses = sorted(stores + tokens.find(*names))
 
     def _functions(self) -> list[tuple[str, int, int]]:
         """The name and the braces of each function, and of each lambda that initialises a variable."""
@@ -47,7 +49,7 @@ class Divergence:
         return found
 
     def reaches_warp_operation(self, first: int, last: int) -> bool:
-        return bisect_left(self._uses, first) < bisect_left(self._uses, last)
+        return bisect_left(self._uses, first) < bisect_left(self._uses, last + 1)
 
     def _body(self, keyword: int) -> int:
         if self._tokens[keyword] == "do":
@@ -69,11 +71,11 @@ class Divergence:
             return self._tokens.until(end + 1, ";")[-1]
         return self._end(end + 2) if (self._tokens[keyword], self._tokens[end + 1]) == ("if", "else") else end
 
-    def _wrap(self, first: int, start: str) -> None:
+    def _wrap(self, first: int, start: str, end: str = "") -> None:
         last = self._end(first)
         if self._tokens[last]:
             self._tokens.prepend(first, "{" + start)
-            self._tokens.append(last, "}")
+            self._tokens.append(last, end + "}")
 
     def mark_statements(self) -> None:
         tokens = self._tokens
@@ -84,6 +86,8 @@ class Divergence:
         for keyword in keywords:
             if keyword in tails or not self.reaches_warp_operation(keyword, self._ends[keyword]):
                 continue
+            if self._shares_memory:  # lanes that skip the statement must not read what it has yet to write
+                self._wrap(keyword, "", "__syncwarp();")
             self._wrap(keyword, SCOPE)
             body = self._body(keyword)
             if tokens[keyword] in ("for", "while", "do"):

@@ -1,9 +1,10 @@
-"""Turns `__global__`, `__shared__` and `__launch_bounds__` into C++. `include/hip_cpu/kernel.h` is the other half."""
+"""Turns the words of HIP that no macro can express into C++. `include/hip_cpu/kernel.h` is the other half."""
 
 from __future__ import annotations
 
 import re
 
+from hip.backends.cpu.compiler import lockstep
 from hip.backends.cpu.compiler.divergence import SCOPE, Divergence
 from hip.backends.cpu.compiler.tokens import Tokens
 
@@ -24,9 +25,8 @@ def _rewrite_kernel(tokens: Tokens, keyword: int, divergence: Divergence) -> Non
     bounds = [tokens.inside(index + 1) for index in whole_head if tokens.words[index : index + 2] == [_BOUNDS, "("]][:1]
     function = f"&__hip_body::{name}"
     tokens.replace(keyword, "__attribute__((used))")
-    tokens.append(body, f"struct __hip_body {{ static void {name}({tokens.inside(lists[-1])}) {{")
-    if divergence.reaches_warp_operation(body, tokens.partner[body]):
-        tokens.append(body, SCOPE)
+    scope = SCOPE if divergence.reaches_warp_operation(body, tokens.partner[body]) else ""
+    tokens.append(body, f"struct __hip_body {{ static void {name}({tokens.inside(lists[-1])}) {{{scope}")
     tokens.append(
         tokens.partner[body],
         f"static constexpr auto __hip_function() {{ return {function}; }} }};"
@@ -58,13 +58,16 @@ def rewrite(text: str, own_folder: str) -> str:
     tokens = Tokens(_LOOP_PRAGMAS.sub("", text), own_folder)
     if not tokens.is_balanced:
         return re.sub(rf"\b(?:__global__|__shared__|{_BOUNDS} *\([^()]*\))", "", text)
-    divergence = Divergence(tokens)
+    divergence = Divergence(tokens, lockstep.mark_stores(tokens))
     divergence.mark_statements()
     for index in tokens.find("__global__"):
         tokens.replace(index)
         _rewrite_kernel(tokens, index, divergence)
     for index in tokens.find("__shared__"):
         _rewrite_shared(tokens, index)
+    for index in tokens.find("__noinline__"):  # no macro can do this: the standard headers use it as an attribute
+        if tokens[index - 1] not in ("(", ","):
+            tokens.replace(index, "__attribute__((noinline))")
     for index in tokens.find(_BOUNDS):
         for each in range(index, min(tokens.after(index + 1), len(tokens.words))):
             tokens.replace(each)

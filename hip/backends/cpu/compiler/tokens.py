@@ -77,7 +77,11 @@ class Tokens:
         return index
 
     def inside(self, bracket: int) -> str:
-        return " ".join(self.words[bracket + 1 : self.partner[bracket]])
+        """On one line."""
+        return "".join(
+            " " * (self._spans[index][0] > self._spans[index - 1][1]) + self.words[index]
+            for index in range(bracket + 1, self.partner[bracket])
+        )
 
     def _edit(self, index: int) -> list[str]:
         return self._edits.setdefault(index, ["", self.words[index], ""])
@@ -90,7 +94,9 @@ class Tokens:
         self._edit(index)[1] = text.ljust(len(self.words[index]))
 
     def append(self, index: int, text: str) -> None:
-        self._edit(index)[2] += text
+        """Before what was appended before, so that a pair added later nests within an earlier one."""
+        edit = self._edit(index)
+        edit[2] = text + edit[2]
 
     def text(self) -> str:
         pieces, done = [], 0

@@ -95,6 +95,14 @@ template <class T> unsigned long long __match_any(T value, __HIP_LINE) { return 
 template <class T> unsigned long long __match_all(T value, int* all, __HIP_LINE) { return __hip::all_matching(__hip::meet_with({0, line}, value), all); }
 
 inline void __syncwarp(__hip::Lanes mask = 0, __HIP_LINE) { __hip::meet({mask, line}, 0); }
+
+namespace __hip {
+
+// The rewriter puts this between the reads and the write of a store to a volatile array.
+template <class T> T in_step(T value, __HIP_LINE) { return __syncwarp(0, line), value; }
+
+}  // namespace __hip
+
 inline unsigned long long __ballot_sync(__hip::Lanes mask, int predicate) { return __hip::meet({mask}, predicate).nonzero; }
 inline int __any_sync(__hip::Lanes mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
 inline int __all_sync(__hip::Lanes mask, int predicate) { return !__any_sync(mask, !predicate); }

@@ -1,0 +1,1 @@
+from tests.support.queues import stream  # noqa: F401

@@ -67,7 +67,8 @@ def struct_entry(plan: RecordPlan) -> Entry:
 
 def _enum(enum: model.Enum, plan: LibraryPlan) -> Iterator[tuple[str, Entry]]:
     status = plan.status is not None and plan.status.name == enum.name
-    entry: Entry = {"kind": "enum", "members": enum.members, "code": ctype.NUMBERS[enum.number], "status": status}
+    entry: Entry = {"kind": "enum", "members": names.members(plan, enum), "code": ctype.NUMBERS[enum.number]}
+    entry["status"] = status
     if status and plan.library.error_string in plan.functions:
         entry["error_string"] = [plan.module, plan.library.error_string]
     yield enum.name, entry
@@ -85,7 +86,7 @@ def _constant(constant: model.Constant, plan: LibraryPlan) -> Entry:
 
 
 def _alias(target: names.Reference, plan: LibraryPlan) -> Entry:
-    old = names.old_members(plan, target) if isinstance(plan.scope.types.get(target.name), model.Enum) else {}
+    old = names.old_members(plan, target.name) if target.module != plan.module else {}
     return {"kind": "alias", **dataclasses.asdict(target), **({"old_members": old} if old else {})}
 
 

@@ -141,7 +141,9 @@ class StubWriter:
         values = self.plan.values
         if isinstance(each, model.Enum):
             yield f"class {each.name}(_enums.Enum):"
-            yield from [f"    {member} = {value}" for member, value in each.members.items()] or ["    ..."]
+            yield from [f"    {member} = {value}" for member, value in names.members(self.plan, each).items()] or [
+                "    ..."
+            ]
             yield from (f"{member}: Final = {each.name}.{member}" for member in each.members)
         elif isinstance(each, model.Callback):
             yield f"class {each.name}({self.bases}.Pointer): ..."
@@ -187,6 +189,7 @@ C_LAYER = """# Generated: do not edit. The rest of this module is for `cimport`.
 
 from hip._runtime.loader import Library
 
+__test__: dict[str, str]
 DLL: bytes | str
 _library: Library
 """

@@ -62,11 +62,12 @@ def borrowed(plan: LibraryPlan) -> Iterator[tuple[str, Reference]]:
             yield name, target
 
 
-def old_members(plan: LibraryPlan, target: Reference) -> dict[str, str]:
-    """The macros that keep earlier names of the members of the enum `target`."""
-    members = plan.scope.members
-    return {
-        a.name: a.target
-        for a in plan.scope.all(model.Alias)
-        if getattr(members.get(a.target), "name", 0) == target.name
-    }
+def old_members(plan: LibraryPlan, enum: str) -> dict[str, str]:
+    """The library's macros that are other names for the members of `enum`."""
+    found = plan.scope.types.get(enum)
+    known = found.members if isinstance(found, model.Enum) else {}
+    return {each.name: each.target for each in plan.scope.all(model.Alias) if each.target in known} if known else {}
+
+
+def members(plan: LibraryPlan, enum: model.Enum) -> dict[str, int]:
+    return enum.members | {name: enum.members[target] for name, target in old_members(plan, enum.name).items()}

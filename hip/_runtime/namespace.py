@@ -75,7 +75,8 @@ class Namespace:
     def attribute(self, name: str) -> Any:
         if name == "__all__":
             return [each for each in self._file()[2]["own"] if not each.startswith("_")]
-        plan = None if name.startswith("__") and name.endswith("__") else self.plan(name)
+        # The import system asks for such names, and should not make us read the file.
+        plan = None if name.startswith("__") and name.islower() and name.endswith("__") else self.plan(name)
         if plan is None:
             raise AttributeError(f"module {self._module!r} has no attribute {name!r}", name=name)
         # Of threads that race here, all get the first one's result.

@@ -31,15 +31,17 @@ def _is_anonymous_member(field: Cursor) -> bool:
 
 
 def _default(param: Cursor) -> int | float | None:
-    """A default argument, with a null pointer as 0."""
+    """A default argument, with a pointer as its address."""
     # An array's length is a child expression too.
     expressions = [child for child in param.get_children() if child.kind.is_expression()]
     if not expressions or param.type.kind in _ARRAYS:
         return None
     value = evaluate(expressions[-1])
     if value is None and param.type.get_canonical().kind == TypeKind.POINTER:
-        nulls = (CursorKind.GNU_NULL_EXPR, CursorKind.CXX_NULL_PTR_LITERAL_EXPR, CursorKind.INTEGER_LITERAL)
-        return 0 if any(node.kind in nulls for node in expressions[-1].walk_preorder()) else None
+        *_, innermost = expressions[-1].walk_preorder()
+        if innermost.kind in (CursorKind.GNU_NULL_EXPR, CursorKind.CXX_NULL_PTR_LITERAL_EXPR):
+            return 0
+        value = evaluate(innermost) if innermost.kind == CursorKind.INTEGER_LITERAL else None
     return None if isinstance(value, str) else value
 
 

@@ -64,7 +64,7 @@ class _Planner:
 
     def param(self, slot: int, param: model.Param) -> ParamPlan:
         value, note = self.values.of(param.type), self.notes.params.get(param.name, Note())
-        default = None if isinstance(self.scope.resolve(param.type), Pointer) else param.default
+        default = param.default or None if isinstance(self.scope.resolve(param.type), Pointer) else param.default
         need = "required" if param.default is None else "defaulted"
         plain = ParamPlan(python_name(param.name), slot, value, "value", need, default)
         if isinstance(self.scope.declaration(param.type), model.Record):

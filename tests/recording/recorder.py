@@ -37,10 +37,10 @@ template <> struct Returned<void> { char bytes[1]; void get() {} };
 
 #define ARGUMENT(name) {#name, (void *)&name, own<decltype(name)>, target<decltype(name)>},
 #define BODY(name, type, list) { \\
-    Returned<type> result; \\
-    Argument all[] = {list {"", result.bytes, own<type>, target<type>}}; \\
+    Returned<type> answer; \\
+    Argument all[] = {list {"", answer.bytes, own<type>, target<type>}}; \\
     report(name, all, sizeof all / sizeof *all); \\
-    return result.get(); \\
+    return answer.get(); \\
 }
 """
 REPORTER = """
@@ -67,11 +67,12 @@ def source(headers, flags, symbols):
     includes = "".join(f"#include <{header}>\n" for header in headers)
     text = run(["c++", "-std=c++17", "-E", "-P", "-w", *flags, "-xc++", "-"], input=includes).stdout
     declared = {}
-    pattern = r"(\w+)\s*\(((?:[^(){};]|\([^(){};]*\))*)\)\s*(?:__attribute__\s*\(\([^;]*\)\)\s*)?;"
+    pattern = r"(\w+)\s*\(((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*)\)\s*(?:__attribute__\s*\(\([^;]*\)\)\s*)?;"
     for match in re.finditer(rf"(\w+)[\s*]+(?:__attribute__\s*\(\([^;]*?\)\)\s*)?\b{pattern}", text):
         if match[1] != "return":
             declared.setdefault(match[2], match[3])
-    lines = [includes, PRELUDE]
+    # hip_ext.h uses this template, which only the HIP compiler gets.
+    lines = ["template <int, class... T> void pArgs(T...);", includes, PRELUDE]
     for symbol in symbols:
         params, names = _named(declared[symbol])
         result = f"decltype({symbol}({', '.join(names)}))"

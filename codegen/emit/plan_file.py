@@ -27,6 +27,7 @@ def _value(value: Value) -> Entry:
 def _param(param: ParamPlan) -> Entry:
     entry = {"name": param.name, "slot": param.slot, "how": param.how, "need": param.need, "value": _value(param.value)}
     extras: Entry = {"default": param.default, "null": None if param.null else False, "written": param.written or None}
+    extras["frees"] = param.note.frees or None
     extras["types"] = [_value(each) for each in param.types] if "which" in param.settings else None
     # What reads other arguments is converted after them, and a list after the result that gives its length.
     extras["pass"] = 2 if param.how == "list out" else 1 if param.settings else None

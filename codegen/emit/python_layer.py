@@ -49,12 +49,13 @@ def _class_text(plan: LibraryPlan, bodies: bool) -> str:
 
 
 def pxd(plan: LibraryPlan) -> str:
+    """Cython does not list a module as a dependency when it is cimported with `from package cimport module`."""
     name = plan.library.name
     return f"""# The classes of {plan.module}. Generated: do not edit.
 # cython: language_level=3
 
-from hip cimport c{name}
-from hip._runtime cimport core
+cimport hip._runtime.core as core
+cimport hip.c{name} as c{name}
 {_class_text(plan, bodies=False)}"""
 
 

@@ -12,12 +12,13 @@ from typing import Any
 
 from codegen import model
 from codegen.catalogue import read_toml
-from codegen.ctype import CType, Pointer
+from codegen.ctype import CType, Pointer, base
 from codegen.errors import GenerationError
 
 FOLDER = Path(__file__).parents[1] / "annotations"
 ROLES = ("in", "out", "result", "optional", "inout", "scalar", "kernel_params", "kernel_extra")
 WRITABLE = "@writable"  # as a parameter's name: every pointer through which a typed value can be written
+HANDLE = "@handle"  # and this: every handle
 _SHARED = ("types", "shapes", "tables", "structs")
 
 
@@ -106,14 +107,18 @@ def _is_memory(type_: CType, scope: model.Description, types: dict[str, TypeNote
     resolved = scope.resolve(type_)
     if not isinstance(resolved, Pointer) or isinstance(type_, Pointer):
         return isinstance(resolved, Pointer)
-    return bool(scope.sizeof(resolved.to)) or types.get(str(type_), TypeNote()).memory
+    opaque = types.get(base(resolved).name, TypeNote()).opaque
+    return (bool(scope.sizeof(resolved.to)) and not opaque) or types.get(str(type_), TypeNote()).memory
 
 
 def _targets(key: str, function: model.Function, scope: model.Description, types: dict[str, TypeNote]) -> list[str]:
+    if key == HANDLE:
+        pointers = [p for p in function.params if isinstance(scope.resolve(p.type), Pointer)]
+        return [p.name for p in pointers if not _is_memory(p.type, scope, types)]
     if key != WRITABLE:
         name, dot, path = key.partition(".")
-        pointers = (p for p in function.params if dot or _is_memory(p.type, scope, types))
-        return [p.name + dot + path for p in pointers if _matcher(name).match(p.name)]
+        named = (p for p in function.params if dot or _is_memory(p.type, scope, types))
+        return [p.name + dot + path for p in named if _matcher(name).match(p.name)]
     return [
         p.name for p in function.params if isinstance(t := p.type, Pointer) and scope.sizeof(t.to) and not t.to.const
     ]

@@ -73,7 +73,8 @@ class _Planner:
             return dataclasses.replace(plain, how="value" if value.code[0] == "f" else "integer")
         if value.kind in ("handle", "string"):
             usual = value.kind == "handle" and self.values.note(value.name).null
-            return dataclasses.replace(plain, null=note.null if note.null is not None else usual or need == "defaulted")
+            null = (usual or need == "defaulted") if note.null is None else note.null
+            return dataclasses.replace(plain, null=null, note=note)
         if value.kind != "pointer":
             return plain
         try:

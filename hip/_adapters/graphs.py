@@ -47,7 +47,7 @@ def capturing_graph(stream: Any) -> int:
     try:
         status, state = hip.hipStreamIsCapturing(stream) if stream else (0, 0)
         return address_of(hip.hipStreamGetCaptureInfo_v2(stream)[3]) if state and not status else 0
-    except (TypeError, OverflowError, RuntimeError):
+    except (TypeError, ValueError, OverflowError, RuntimeError):
         return 0  # the call that follows says what is wrong
 
 

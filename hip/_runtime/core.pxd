@@ -106,6 +106,7 @@ cdef class ListOfUnsignedLong(ListOf):
 
 cdef class Handle(Pointer):
     cdef object _signature
+    cdef bint _destroyed
 
 
 cdef class Struct(Pointer):

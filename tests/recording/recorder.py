@@ -39,7 +39,7 @@ template <> struct Returned<void> { char bytes[1]; void get() {} };
 #define BODY(name, type, list) { \\
     Returned<type> answer; \\
     Argument all[] = {list {"", answer.bytes, own<type>, target<type>}}; \\
-    report(name, all, sizeof all / sizeof *all); \\
+    ::report(name, all, sizeof all / sizeof *all); \\
     return answer.get(); \\
 }
 """

@@ -163,3 +163,13 @@ def test_the_stream_protocol(stream):
 def test_null_is_refused_where_the_library_would_crash(null):
     with pytest.raises(ValueError, match=r"'prog'.*NULL"):
         hiprtc.hiprtcCompileProgram(null, 0, None)
+
+
+@pytest.mark.parametrize("form", [lambda program: program, lambda program: program.createRef()])
+def test_a_destroyed_handle_is_refused(form):
+    program = check(hiprtc.hiprtcCreateProgram("", "name", 0, None, None))
+    check(hiprtc.hiprtcDestroyProgram(form(program)))
+    with pytest.raises(ValueError, match="has been destroyed"):
+        hiprtc.hiprtcDestroyProgram(form(program))
+    with pytest.raises(ValueError, match="has been destroyed"):
+        hiprtc.hiprtcGetCodeSize(program)

@@ -233,8 +233,8 @@ cdef class Function:
         if frame.counting:
             self.make_room(frame, &cell)
         if self.returns_status and cell.low == 0:
-            if self.freed_slot >= 0 and isinstance(<object>frame.given[self.freed_slot], NDBuffer):
-                allocation_of(<NDBuffer>frame.given[self.freed_slot])._freed = True
+            if self.freed_slot >= 0:
+                mark_freed(<object>frame.given[self.freed_slot])
             return self.results(self.just_success, frame) if self.output_count else self.just_success
         if self.returns is None:
             return self.results(self.just_success or (), frame) or None
@@ -274,6 +274,13 @@ cdef inline int convert_one(PyObject *param, Frame *frame) except -1:
     if value == NULL:
         return (<Param>param).omit(frame)
     return (<Param>param).take(<object>value, frame)
+
+
+cdef void mark_freed(value) noexcept:
+    if isinstance(value, NDBuffer):
+        allocation_of(<NDBuffer>value)._freed = True
+    elif (handle := handle_behind(value)) is not None:
+        (<Handle>handle)._destroyed = True
 
 
 cdef void extend_form(Form *form, int slot, Need need) noexcept:

@@ -20,6 +20,8 @@ cdef void *handle_address(value, type kind) except? NULL:
         return NULL
     if PyLong_CheckExact(value):
         return <void *>integer_bits(value, &ADDRESS)
+    if isinstance(value, Handle) and (<Handle>value)._destroyed:
+        raise ValueError(f"this {type_name(value)} has been destroyed")
     if type(value) is Pointer or isinstance(value, kind):
         return (<Pointer>value)._ptr
     if isinstance(value, Handle) and kind.__name__ in value._stands_for:
@@ -33,6 +35,14 @@ cdef void *handle_address(value, type kind) except? NULL:
             view_of(value, &view, &(<Holder>holder).keep)
             return view.address
     raise TypeError(f"expected a handle of the kind {kind.__name__}, got {type_name(value)}")
+
+
+cdef Handle handle_behind(value):
+    """The handle that `value` is, or whose `createRef()` it is."""
+    if type(value) is Pointer and isinstance((<Pointer>value)._owner, Handle):
+        if (<Pointer>value)._ptr == &(<Pointer>(<Pointer>value)._owner)._ptr:
+            return (<Pointer>value)._owner
+    return value if isinstance(value, Handle) else None
 
 
 cdef object stream_address(value):

@@ -76,12 +76,14 @@ cdef class StructParam(Param):
 cdef class PointerParam(Param):
     cdef PointerCodec codec
     cdef bint written
+    cdef bint frees
     cdef list types  # for a `void *` whose type another argument gives: the codecs,
     cdef Node *which  # and the index of this call's
 
     def __init__(self, dict plan, resolve):
         super().__init__(plan, resolve)
         self.codec, self.written = PointerCodec(plan["value"]), plan.get("written", False)
+        self.frees = plan.get("frees", False)
         if "types" in plan:
             self.types = [make_codec(each) for each in plan["types"]]
             self.which = compile_extent(plan["which"], resolve)
@@ -96,9 +98,14 @@ cdef class PointerParam(Param):
 
     cdef bint stands_for_its_own_word(self, value) except -1:
         """A handle, or a null pointer, given where a pointer to one is wanted."""
-        if isinstance(self.codec.item, HandleCodec) and isinstance(value, Handle):
-            handle_address(value, (<HandleCodec>self.codec.item).kind)
-            return True
+        cdef Handle handle = handle_behind(value) if isinstance(self.codec.item, HandleCodec) else None
+        if handle is not None:
+            if not self.frees:
+                handle._destroyed = False  # it is about to be filled anew
+            handle_address(handle, (<HandleCodec>self.codec.item).kind)
+            if self.frees and handle._ptr == NULL:
+                refuse_size(1, 0, True, "")
+            return handle is value
         if not isinstance(self.codec.item, (HandleCodec, PointerCodec, StringCodec)):
             return False
         if type(value) is Pointer:
@@ -116,6 +123,9 @@ cdef class PointerParam(Param):
                 raise ValueError("it is read-only, and the call writes to it")
             if self.codec.on_host and isinstance(value, (list, tuple)):
                 raise TypeError(f"the call writes to it, so it takes a buffer and not a {type_name(value)}")
+        elif self.codec.on_host and isinstance(self.codec.item, (StringCodec, HandleCodec, PointerCodec)):
+            if isinstance(value, (bytes, bytearray, CStr)):
+                raise TypeError(f"expected a list, got {type_name(value)}")
         if view.address == NULL and not self.nullable and not PyLong_CheckExact(value):
             view.size = 0
         frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size

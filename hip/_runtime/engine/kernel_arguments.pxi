@@ -111,11 +111,14 @@ cdef struct Packing:
 
 
 cdef inline int put(Packing *packing, value, const void *source, Py_ssize_t size, Py_ssize_t align) except -1:
+    cdef Py_ssize_t padding
     if packing.place == NULL:
         packing.offset = (packing.end + align - 1) & -align
-        packing.end = packing.offset + size
+        padding, packing.end = packing.offset - packing.end, packing.offset + size
         if packing.end > packing.capacity:
             return 0  # the caller comes again with more room
+        if padding:
+            memset(packing.bytes + packing.offset - padding, 0, padding)
     elif size != packing.place.size:
         raise TypeError(f"the kernel takes {packing.place.size} bytes, and a {type_name(value)} has {size}")
     if size == 4 or size == 8:

@@ -195,7 +195,11 @@ cdef Kept kept_at(Struct record, void *field):
 
 
 cdef int copy_kept(Struct source, Struct record, char *target) except -1:
-    for offset, kept in kept_within(source).items():
+    """After `source` has been copied to `target`, which is within `record`."""
+    cdef dict copied = kept_within(source)
+    for offset in kept_within(part_of(record, type(source), target, 0)):
+        del root_of(record)._kept[<uintptr_t>target + offset]
+    for offset, kept in copied.items():
         set_kept(record, target + <Py_ssize_t>offset, kept)
     return 0
 

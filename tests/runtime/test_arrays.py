@@ -64,7 +64,13 @@ def test_configure(upload):
     assert array.__cuda_array_interface__ == {
         "version": 3, "shape": (2, 3), "strides": None, "typestr": "<f4", "data": (int(array), True), "stream": 64,
     }  # fmt: skip
-    for wrong in ({"shape": (7,)}, {"shape": (-2, -3)}, {"typestr": "O"}, {"typestr": "f4", "itemsize": 8}, {"shape": [1] * 65}):
+    for wrong in (
+        {"shape": (7,)},
+        {"shape": (-2, -3)},
+        {"typestr": "O"},
+        {"typestr": "f4", "itemsize": 8},
+        {"shape": [1] * 65},
+    ):
         with pytest.raises(ValueError, match="configure"):
             array.configure(**wrong)
     assert (array.shape, array.is_read_only, array.stream_as_int) == ((2, 3), True, 64)
@@ -111,7 +117,9 @@ def test_dlpack_between_device_arrays(upload, stream):
     assert array.__dlpack_device__() == (DEVICE_TYPE, 0)
     twin = DeviceArray.from_dlpack(array[:, ::2], stream=stream)
     assert (int(twin), twin.shape, twin.strides, twin.typestr) == (int(array), (2, 2), (6, 4), "<i2")
-    assert "dltensor_versioned" in repr(array.__dlpack__(max_version=(1, 0))) and '"dltensor"' in repr(array.__dlpack__())
+    assert "dltensor_versioned" in repr(array.__dlpack__(max_version=(1, 0))) and '"dltensor"' in repr(
+        array.__dlpack__()
+    )
     for wrong in ({"copy": True}, {"dl_device": (7, 0)}):
         with pytest.raises(BufferError):
             array.__dlpack__(**wrong)

@@ -109,7 +109,12 @@ def test_foreign_device_arrays(upload):
 
 
 def test_a_buffer_cannot_be_resized_during_the_call(upload, stream):
-    source, target, gate, entered = upload(np.frombuffer(DATA, "u1")), bytearray(16), threading.Event(), threading.Event()
+    source, target, gate, entered = (
+        upload(np.frombuffer(DATA, "u1")),
+        bytearray(16),
+        threading.Event(),
+        threading.Event(),
+    )
 
     class Size:
         def __index__(self):

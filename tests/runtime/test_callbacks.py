@@ -104,7 +104,9 @@ def nested(function, stream):
 
 def replaced(function, stream):
     graph = by_hand(print, stream)
-    check(hip.hipGraphHostNodeSetParams(check(hip.hipGraphGetNodes(graph))[0][0], hip.hipHostNodeParams(function, "data")))
+    check(
+        hip.hipGraphHostNodeSetParams(check(hip.hipGraphGetNodes(graph))[0][0], hip.hipHostNodeParams(function, "data"))
+    )
     return graph
 
 

@@ -105,7 +105,12 @@ def test_range_attributes_come_back_typed():
 
 def test_enums():
     status = hip.hipError_t.hipErrorNoDevice
-    assert (str(status), f"{status}", f"{status:d}", f"{status:>17}") == (status.name, status.name, "100", " " + status.name)
+    assert (str(status), f"{status}", f"{status:d}", f"{status:>17}") == (
+        status.name,
+        status.name,
+        "100",
+        " " + status.name,
+    )
     assert isinstance(status, enum.IntEnum) and hip.hipError_t.ctypes_type() is ctypes.c_uint
     unknown = hip.hipError_t(4242)
     assert isinstance(unknown, hip.hipError_t) and unknown == 4242 and "4242" in str(unknown)

@@ -35,7 +35,10 @@ def kernel(name):
 
 
 def in_graph(function, **arguments):
-    graph, params = check(hip.hipGraphCreate(0)), hip.hipKernelNodeParams(**arguments, gridDim=1, blockDim=1, func=function)
+    graph, params = (
+        check(hip.hipGraphCreate(0)),
+        hip.hipKernelNodeParams(**arguments, gridDim=1, blockDim=1, func=function),
+    )
     try:
         check(hip.hipGraphAddKernelNode(graph, None, 0, params))
         executable = check(hip.hipGraphInstantiateWithFlags(graph, 0))
@@ -68,7 +71,10 @@ def launch(request, upload):
 def test_numbers_take_the_declared_width(launch):
     expected = [-3, 2.5, 300, 0.25, 2**63, 1]
     assert launch("numbers", -3, 2.5, 300, 0.25, 2**63, True) == expected
-    assert launch("numbers", np.int8(-3), np.float64(2.5), np.int16(300), np.float32(0.25), np.uint64(2**63), np.True_) == expected
+    assert (
+        launch("numbers", np.int8(-3), np.float64(2.5), np.int16(300), np.float32(0.25), np.uint64(2**63), np.True_)
+        == expected
+    )
     kinds = (ctypes.c_byte, ctypes.c_double, ctypes.c_short, ctypes.c_float, ctypes.c_ulonglong, ctypes.c_bool)
     assert launch("numbers", *(kind(value) for kind, value in zip(kinds, expected, strict=True))) == expected
 
@@ -142,7 +148,10 @@ def test_without_a_signature_the_layout_is_that_of_a_c_struct(kinds):
 
 
 def test_without_a_signature_a_python_number_has_no_width():
-    assert packed_without_a_signature((np.int16(1), 2, hip.float4(3)))[:20] == np.array([1, 0, 2, 0, 0x40400000], "u4").tobytes()
+    assert (
+        packed_without_a_signature((np.int16(1), 2, hip.float4(3)))[:20]
+        == np.array([1, 0, 2, 0, 0x40400000], "u4").tobytes()
+    )
     with pytest.raises(TypeError, match="kernel argument 0: the kernel's signature is not known"):
         packed_without_a_signature((1.5,))
     with pytest.raises(ValueError, match="limit of 32768"):

@@ -88,7 +88,9 @@ def test_sizes(idle, module, name, arguments):
     function = rebound(idle, module, name)
 
     def call(shortened):
-        return function(*(bytearray(a - (i == shortened)) if isinstance(a, Needs) else a for i, a in enumerate(arguments)))
+        return function(
+            *(bytearray(a - (i == shortened)) if isinstance(a, Needs) else a for i, a in enumerate(arguments))
+        )
 
     assert call(None)[0] == 0
     for index in (i for i, each in enumerate(arguments) if isinstance(each, Needs)):

@@ -130,7 +130,9 @@ def test_views_of_other_memory():
     assert "0x8" in repr(hip.dim3.fromObj(8)), "a bare address is not read to be shown"
 
 
-@pytest.mark.parametrize(("kind", "size"), [(hip.hipIpcMemHandle_t, 64), (hip.hipIpcEventHandle_t, 64), (rccl.ncclUniqueId, 128)])
+@pytest.mark.parametrize(
+    ("kind", "size"), [(hip.hipIpcMemHandle_t, 64), (hip.hipIpcEventHandle_t, 64), (rccl.ncclUniqueId, 128)]
+)
 def test_identifiers_keep_all_their_bytes(kind, size):
     data = bytes(place % 3 and place for place in range(size))
     made = kind(data)
@@ -141,7 +143,9 @@ def test_identifiers_keep_all_their_bytes(kind, size):
 
 
 def test_pickles_of_format_1_open():
-    stored = b"chip._runtime.stored\nrestore_struct\n(I%dchip.hip\nhipIpcMemHandle_st\nC@" + bytes(range(128, 192)) + b"tR."
+    stored = (
+        b"chip._runtime.stored\nrestore_struct\n(I%dchip.hip\nhipIpcMemHandle_st\nC@" + bytes(range(128, 192)) + b"tR."
+    )
     assert pickle.loads(stored.replace(b"%d", b"1\n")).reserved == bytes(range(128, 192))
     with pytest.raises(pickle.UnpicklingError, match="format 2"):
         pickle.loads(stored.replace(b"%d", b"2\n"))

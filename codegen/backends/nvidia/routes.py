@@ -20,8 +20,9 @@ class Route:
     body: str = ""
     workspace: bool = False
 
-    def target(self, function: str) -> str:
-        return re.sub(f"^(?:{self.functions})$", self.to, function)
+    def expanded(self, template: str, function: str) -> str:
+        """With the groups that the pattern finds in `function`."""
+        return re.sub(f"^(?:{self.functions})$", template, function)
 
 
 @dataclass(frozen=True)

@@ -43,11 +43,13 @@ class Translation:
     def _translate(self, function: model.Function) -> None:
         route = self.rules.route(function.name)
         if route.body or function.name.endswith(_PER_THREAD):
-            self.bodies[function.name] = route.body or self._on_per_thread_stream(function)
+            self.bodies[function.name] = route.expanded(route.body, function.name) or self._on_per_thread_stream(
+                function
+            )
             return
         candidates = self._namesakes.get(function.name, [])
         if route.to:
-            target = route.target(function.name)
+            target = route.expanded(route.to, function.name)
             candidates = [(each.cuda.functions[target], each) for each in self.sides if target in each.cuda.functions]
         reason = Irreconcilable("CUDA has no counterpart")
         for cuda, sides in [] if self.rules.forbids(function.name) else candidates:

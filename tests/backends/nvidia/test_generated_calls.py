@@ -57,7 +57,7 @@ def test_each_argument_reaches_the_function_that_it_is_paired_with(cuda, library
         samples = {p.name: sample(library, call, p, number) for number, p in enumerate(call.hip.params, 1)}
         result = cuda.hip[call.hip.symbol](*(value for value, _ in samples.values()))
         called, arguments = cuda.calls[-1]
-        assert called == route.target(name) if route.to else name in (called, hip_names().get(called)), name
+        assert called == route.expanded(route.to, name) if route.to else name in (called, hip_names().get(called)), name
         expected = [wanted for param, (_, wanted) in samples.items() if param not in route.ignored]
         received = [value for param, value in arguments.items() if param not in route.given]
         if route.workspace and "lwork" in call.sources.values() and not name.endswith("bufferSize"):

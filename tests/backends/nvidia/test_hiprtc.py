@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.support.nvidia import wheels
 from tests.support.nvidia.nvrtc import compiled
+from tests.support.processes import python
 
 SAXPY = 'extern "C" __global__ void k(float *y, float a, float b) { *y = *y * a + b; }'
 
@@ -70,6 +72,12 @@ DIALECT = {
             *o = twice(shared[0]) + wall_clock64();
         }
     """,
+    "bits and registers": """
+        __global__ void k(unsigned long long *o, float *f) {
+            *o = __lanemask_lt() + __ballot64(1) + __smid() + __clock64() + __bitinsert_u64(*o, 1, 2, 3);
+            unsafeAtomicMax(f, powif(*f, __bitextract_u32(*o, 4, 8)));
+        }
+    """,
     "macros": """
         #if !defined(__HIP_DEVICE_COMPILE__) || !defined(__HIPCC_RTC__) || HIP_VERSION_MAJOR != 7
         #error
@@ -135,3 +143,21 @@ def test_macros_folders_standards_and_named_headers(tmp_path):
 def test_an_option_that_cannot_be_honoured_is_refused_by_name(options, message):
     made = compiled(SAXPY, *options)
     assert made.status == "HIPRTC_ERROR_INVALID_OPTION" and message in made.log
+
+
+WITH_NO_GPU = """
+    from hip import check, hiprtc
+
+    program = check(hiprtc.hiprtcCreateProgram("template <class T> __global__ void k(T *) {}", "k.hip", 0, [], []))
+    check(hiprtc.hiprtcAddNameExpression(program, "k<float>"))
+    print(hiprtc.hiprtcCompileProgram(program, 0, [])[0].name, str(check(hiprtc.hiprtcGetProgramLog(program))).strip())
+    check(hiprtc.hiprtcCompileProgram(program, 1, ["--offload-arch=sm_90"]))
+    print(check(hiprtc.hiprtcGetLoweredName(program, "k<float>")), check(hiprtc.hiprtcGetCode(program))[:4])
+"""
+
+
+def test_with_no_gpu_a_program_compiles_for_a_named_architecture():
+    settings = {"HIP_PYTHON_BACKEND": "nvidia", "CUDA_HOME": wheels.toolkit(), "CUDA_VISIBLE_DEVICES": ""}
+    refusal, result = python(WITH_NO_GPU, **settings)
+    assert refusal.startswith("HIPRTC_ERROR_INVALID_OPTION") and "--offload-arch=sm_90" in refusal
+    assert result == r"_Z1kIfEvPT_ b'\x7fELF'"

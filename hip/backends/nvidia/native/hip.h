@@ -16,6 +16,9 @@ inline hipError_t enter() {
     return !nv_cuCtxGetCurrent(&current) && current ? hipSuccess : enter_primary_context();
 }
 
+// A reset does not reach green contexts.
+void destroy_masked_streams(int device);
+
 inline nv_cudaMemLocation location_of(int device) {
     if (device == hipCpuDeviceId) return {nv_cudaMemLocationTypeHost, 0};
     return {nv_cudaMemLocationTypeDevice, device};

@@ -74,6 +74,25 @@ bool is_operation(hipblasLtMatrixTransformDescAttributes_t attribute) {
     return attribute == HIPBLASLT_MATRIX_TRANSFORM_DESC_TRANSA || attribute == HIPBLASLT_MATRIX_TRANSFORM_DESC_TRANSB;
 }
 
+// hipBLASLt ignores a bias that the epilogue does not use, and cuBLASLt refuses it. `copy` is where one is left out.
+nv_cublasLtMatmulDesc_t without_unused_bias(hipblasLtMatmulDesc_t ours, nv_cublasLtMatmulDescOpaque_t &copy) {
+    auto theirs = (nv_cublasLtMatmulDesc_t)ours;
+    auto get = [=](nv_cublasLtMatmulDescAttributes_t attribute, auto &value) {
+        size_t written;
+        return !nv_cublasLtMatmulDescGetAttribute(theirs, attribute, &value, sizeof value, &written);
+    };
+    void *bias;
+    uint32_t epilogue;
+    constexpr uint32_t USE_BIAS = HIPBLASLT_EPILOGUE_BIAS | HIPBLASLT_EPILOGUE_BGRADA | HIPBLASLT_EPILOGUE_BGRADB |
+                                  (HIPBLASLT_EPILOGUE_DGELU_BGRAD ^ HIPBLASLT_EPILOGUE_DGELU);
+    if (!ours || !get(nv_CUBLASLT_MATMUL_DESC_BIAS_POINTER, bias) || !bias) return theirs;
+    if (!get(nv_CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue) || epilogue & USE_BIAS) return theirs;
+    copy = *theirs;
+    bias = nullptr;
+    nv_cublasLtMatmulDescSetAttribute(&copy, nv_CUBLASLT_MATMUL_DESC_BIAS_POINTER, &bias, sizeof bias);
+    return &copy;
+}
+
 }  // namespace
 
 hipblasStatus_t hipblasLtGetVersion(hipblasLtHandle_t handle, int *version) {
@@ -136,8 +155,9 @@ hipblasStatus_t hipblasLtMatmulAlgoGetHeuristic(hipblasLtHandle_t handle, hipbla
     if (requested < 1 || !results || !count) return HIPBLAS_STATUS_INVALID_VALUE;
     using Layout = nv_cublasLtMatrixLayout_t;
     std::vector<nv_cublasLtMatmulHeuristicResult_t> found(std::min(requested, MOST_ALGORITHMS));
+    nv_cublasLtMatmulDescOpaque_t copy;
     TRY(status(nv_cublasLtMatmulAlgoGetHeuristic(
-        (nv_cublasLtHandle_t)handle, (nv_cublasLtMatmulDesc_t)descriptor, (Layout)a, (Layout)b, (Layout)c, (Layout)d,
+        (nv_cublasLtHandle_t)handle, without_unused_bias(descriptor, copy), (Layout)a, (Layout)b, (Layout)c, (Layout)d,
         (nv_cublasLtMatmulPreference_t)preference, found.size(), found.data(), count)));
     for (int i = 0; i < *count; i++) {
         const auto &each = found[i];
@@ -156,7 +176,8 @@ hipblasStatus_t hipblasLtMatmul(hipblasLtHandle_t handle, hipblasLtMatmulDesc_t 
     using Layout = nv_cublasLtMatrixLayout_t;
     nv_cublasLtMatmulAlgo_t theirs;
     if (algorithm && !algorithms.find(*algorithm, theirs)) return HIPBLAS_STATUS_INVALID_VALUE;
-    return status(nv_cublasLtMatmul((nv_cublasLtHandle_t)handle, (nv_cublasLtMatmulDesc_t)descriptor, alpha, a,
+    nv_cublasLtMatmulDescOpaque_t copy;
+    return status(nv_cublasLtMatmul((nv_cublasLtHandle_t)handle, without_unused_bias(descriptor, copy), alpha, a,
                                     (Layout)a_layout, b, (Layout)b_layout, beta, c, (Layout)c_layout, d,
                                     (Layout)d_layout, algorithm ? &theirs : nullptr, workspace, workspace_bytes,
                                     (nv_cudaStream_t)stream));

@@ -8,6 +8,9 @@ hipError_t enter_primary_context() {
 }
 
 hipError_t hipDeviceReset() {
+    int device;
+    TRY(hipGetDevice(&device));
+    destroy_masked_streams(device);
     TRY(status(nv_cudaDeviceReset()));
     // The context is still current, and the driver refuses it until it is started again.
     return enter_primary_context();

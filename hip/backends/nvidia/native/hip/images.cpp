@@ -25,7 +25,7 @@ hipError_t read_file(const char *path, std::string &contents) {
     return failed ? noted(hipErrorFileNotFound) : hipSuccess;
 }
 
-std::string_view ptx_of(const void *image) {
+std::string ptx_of(const void *image) {
     auto bytes = (const char *)image;
     if (!is_elf(image)) return bytes;
     Elf64_Ehdr header;
@@ -37,11 +37,13 @@ std::string_view ptx_of(const void *image) {
     };
     if (header.e_shstrndx >= header.e_shnum) return {};
     const char *names = bytes + section(header.e_shstrndx).sh_offset;
+    constexpr std::string_view NAME = ".nv_debug_ptx_txt";  // after a link there is one for each input, with a suffix
+    std::string ptx;
     for (size_t index = 0; index < header.e_shnum; index++) {
         Elf64_Shdr each = section(index);
-        if (!strcmp(names + each.sh_name, ".nv_debug_ptx_txt")) return {bytes + each.sh_offset, each.sh_size};
+        if (!strncmp(names + each.sh_name, NAME.data(), NAME.size())) ptx.append(bytes + each.sh_offset, each.sh_size);
     }
-    return {};
+    return ptx;
 }
 
 hipError_t JitOptions::read(unsigned int count, const hipJitOption *options, void *const *option_values) {

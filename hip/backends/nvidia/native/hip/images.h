@@ -12,8 +12,8 @@ bool is_elf(const void *image);
 bool is_cut_short(std::string_view image);
 hipError_t read_file(const char *path, std::string &contents);
 
-// The PTX of an image that the driver has accepted: the image itself, or the copy in a cubin with line information.
-std::string_view ptx_of(const void *image);
+// The PTX of an image that the driver has accepted: the image itself, or the copies in a cubin with line information.
+std::string ptx_of(const void *image);
 
 struct JitOptions {
     std::vector<nv_CUjit_option> names;

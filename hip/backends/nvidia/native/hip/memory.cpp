@@ -41,6 +41,21 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void
     return hipSuccess;
 }
 
+// In ROCm. CUDA writes more for some, which would overrun the caller's variable.
+static size_t size_of(hipPointer_attribute attribute) {
+    switch (attribute) {
+    case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS:
+    case HIP_POINTER_ATTRIBUTE_IS_MANAGED:
+    case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE:
+    case HIP_POINTER_ATTRIBUTE_MAPPED:
+    case HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: return sizeof(bool);
+    case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL:
+    case HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
+    case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS: return sizeof(int);
+    default: return sizeof(uint64_t);
+    }
+}
+
 hipError_t hipPointerGetAttribute(void *data, hipPointer_attribute attribute, hipDeviceptr_t pointer) {
     REQUIRE(data);
     if (attribute == HIP_POINTER_ATTRIBUTE_MEMORY_TYPE) {  // the driver has no type for managed memory
@@ -50,10 +65,14 @@ hipError_t hipPointerGetAttribute(void *data, hipPointer_attribute attribute, hi
         memcpy(data, &all.type, sizeof all.type);
         return hipSuccess;
     }
+    if (attribute == HIP_POINTER_ATTRIBUTE_P2P_TOKENS) return refused(NO_COUNTERPART);  // HIP has no type for them
     nv_CUpointer_attribute theirs;
     CONVERT(attribute, theirs);
     TRY(enter());
-    return status(nv_cuPointerGetAttribute(data, theirs, (nv_CUdeviceptr)pointer));
+    uint64_t value = 0;
+    TRY(status(nv_cuPointerGetAttribute(&value, theirs, (nv_CUdeviceptr)pointer)));
+    memcpy(data, &value, size_of(attribute));
+    return hipSuccess;
 }
 
 hipError_t hipDrvPointerGetAttributes(unsigned int count, hipPointer_attribute *attributes, void **data,

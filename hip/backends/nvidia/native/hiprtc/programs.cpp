@@ -17,9 +17,8 @@ constexpr Header KERNEL_HEADERS[] = {
     {"hip/hip_bfloat16.h", "#include <hip/hip_bf16.h>\n"},
     {"cstdint", "#include <stdint.h>\n"},
     // What kernels use of these is built in.
-    {"hip/hip_runtime_api.h", "\n"}, {"hip/hip_common.h", "\n"}, {"hip/device_functions.h", "\n"},
-    {"hip/math_functions.h", "\n"}, {"assert.h", "\n"}, {"cassert", "\n"}, {"math.h", "\n"}, {"stddef.h", "\n"},
-    {"stdio.h", "\n"}, {"cstdio", "\n"},
+    {"hip/hip_runtime_api.h", "\n"}, {"hip/hip_common.h", "\n"}, {"hip/math_functions.h", "\n"},
+    {"assert.h", "\n"}, {"cassert", "\n"}, {"math.h", "\n"}, {"stddef.h", "\n"}, {"stdio.h", "\n"}, {"cstdio", "\n"},
 };
 
 // hiprtc has these built in. Each slows NVRTC down, so a program gets one only if it mentions a word of it.

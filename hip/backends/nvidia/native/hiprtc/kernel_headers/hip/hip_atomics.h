@@ -60,12 +60,13 @@ __device__ Bits atomicCAS(T *address, unsigned long long expected, unsigned long
     return atomicCAS((Bits *)address, expected, value);
 }
 
-template <class T> __device__ T atomicSub(T *address, typename __hip::identity<T>::type value) {
-    return atomicAdd(address, -value);
-}
-template <class T> __device__ T unsafeAtomicAdd(T *address, typename __hip::identity<T>::type value) {
-    return atomicAdd(address, value);
-}
-template <class T> __device__ T safeAtomicAdd(T *address, typename __hip::identity<T>::type value) {
-    return atomicAdd(address, value);
-}
+#define __HIP_ATOMIC_FORM(name, call) \
+    template <class T> __device__ T name(T *address, typename __hip::identity<T>::type value) { return call; }
+__HIP_ATOMIC_FORM(atomicSub, atomicAdd(address, -value))
+__HIP_ATOMIC_FORM(atomicAddNoRet, atomicAdd(address, value))
+__HIP_ATOMIC_FORM(safeAtomicAdd, atomicAdd(address, value))
+__HIP_ATOMIC_FORM(safeAtomicMin, atomicMin(address, value))
+__HIP_ATOMIC_FORM(safeAtomicMax, atomicMax(address, value))
+__HIP_ATOMIC_FORM(unsafeAtomicAdd, atomicAdd(address, value))
+__HIP_ATOMIC_FORM(unsafeAtomicMin, atomicMin(address, value))
+__HIP_ATOMIC_FORM(unsafeAtomicMax, atomicMax(address, value))

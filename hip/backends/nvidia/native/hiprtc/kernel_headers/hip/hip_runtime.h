@@ -61,22 +61,10 @@ template <class T> __device__ unsigned long long __match_all(T value, int *same)
 #define __any __hip_any
 #define __all __hip_all
 inline __device__ unsigned long long __ballot(int predicate) { return __ballot_sync(__activemask(), predicate); }
+inline __device__ unsigned long long __ballot64(int predicate) { return __ballot(predicate); }
 inline __device__ int __any(int predicate) { return __any_sync(__activemask(), predicate); }
 inline __device__ int __all(int predicate) { return __all_sync(__activemask(), predicate); }
 
-inline __device__ unsigned int __lane_id() {
-    unsigned int lane;
-    asm("mov.u32 %0, %%laneid;" : "=r"(lane));
-    return lane;
-}
-
-inline __device__ long long wall_clock64() {
-    long long nanoseconds;
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(nanoseconds));
-    return nanoseconds;
-}
-
-inline __device__ void abort() { __trap(); }
-
 #include "hip/hip_atomics.h"
+#include "hip/device_functions.h"
 #include "hip/hip_vector_types.h"

@@ -57,7 +57,8 @@ def _definitions(scope: model.Description, library: Library, names: Naming) -> I
         if each.result == VOID:
             yield f"HIPB_PROCEDURE({call})"
         else:
-            yield f"HIPB_FUNCTION({call}, {declare(each.result, '', spell)}, {_failure(each, scope, library, names)[0]})"
+            failure, _ = _failure(each, scope, library, names)
+            yield f"HIPB_FUNCTION({call}, {declare(each.result, '', spell)}, {failure})"
 
 
 def _function(function: model.Function, name: str, scope: model.Description, library: Library, names: Naming) -> str:

@@ -25,12 +25,10 @@ class Member(NamedTuple):
 
 def mpiexec(processes):
     """Starts Python. The launcher in its environment goes with the library that mpi4py loads, so it comes first."""
-    return [
-        shutil.which("mpiexec", path=Path(sys.executable).parent) or "mpiexec",
-        "-n",
-        str(processes),
-        sys.executable,
-    ]
+    launcher = shutil.which("mpiexec", path=Path(sys.executable).parent) or "mpiexec"
+    # Open MPI asks for this in containers, whose user is root.
+    consent = ["OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1"]
+    return ["env", *consent, launcher, "-n", str(processes), sys.executable]
 
 
 def member(communicator):

@@ -48,8 +48,6 @@ _ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "DEFAULT": lambda x: x,
     "RELU": lambda x: np.maximum(x, 0),
     "GELU": lambda x: x / 2 * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))),
-    "SWISH_EXT": lambda x: x / (1 + np.exp(-x)),
-    "SIGMOID_EXT": lambda x: 1 / (1 + np.exp(-x)),
 }
 _objects = {kind: Handles[Attributes](f"hipblasLt{kind}_t", Invalid) for kind in _ATTRIBUTES}
 _objects[""] = Handles[Attributes]("hipBLASLt handle")

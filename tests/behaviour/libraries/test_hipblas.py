@@ -47,6 +47,19 @@ def test_gemm_ex_refuses_types_that_do_not_go_together(blas, upload):
     assert gemm_ex(blas, a, b, c, (hip.HIP_R_64F, hip.HIP_R_16F), "32F", "f4")[0] == Status.HIPBLAS_STATUS_NOT_SUPPORTED
 
 
+def test_half_vectors_with_single_precision_arithmetic(blas, upload):
+    x, y, half, single = upload(np.ones(3000, "f2")), upload(np.ones(3000, "f2")), hip.HIP_R_16F, hip.HIP_R_32F
+    check(hipblas.hipblasAxpyEx(blas, 3000, np.float32([0.5]), single, x, half, 1, y, half, 1, single))
+    check(hipblas.hipblasDotEx(blas, 3000, x, half, 1, y, half, 1, total := np.zeros(1, "f2"), half, single))
+    assert total[0] == 4500  # summed in half precision, it would stall at 4096
+
+
+def test_a_norm_is_not_computed_in_a_complex_type(blas, upload):
+    x, kind = upload(np.ones(2, "c8")), hip.HIP_C_32F
+    status = hipblas.hipblasNrm2Ex(blas, 2, x, kind, 1, np.zeros(1, "f4"), hip.HIP_R_32F, kind)[0]
+    assert status == Status.HIPBLAS_STATUS_NOT_SUPPORTED
+
+
 def test_a_zero_beta_overwrites_nans(blas, upload, rng):
     a, c, y = random(rng, (4, 4), "f4"), upload(np.full((4, 4), np.nan, "f4")), upload(np.full(4, np.nan, "f4"))
     check(hipblas.hipblasSgemm(blas, N, N, 4, 4, 4, 1.0, upload(a), 4, upload(a), 4, 0.0, c, 4))

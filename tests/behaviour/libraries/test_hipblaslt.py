@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.special import ndtr
 
 from hip import check, hip, hipblas, hipblaslt
 from tests.support.operands import assert_close, data_type, random
@@ -9,6 +10,7 @@ EPILOGUES = {
     "BIAS": lambda x, bias: x + bias,
     "RELU": lambda x, bias: x * (x > 0),
     "RELU_BIAS": lambda x, bias: (x + bias) * (x + bias > 0),
+    "GELU_BIAS": lambda x, bias: (x + bias) * ndtr(x + bias),
 }
 
 
@@ -55,7 +57,8 @@ def test_batched_matmul_with_an_epilogue(make, upload, rng, epilogue, dtype):
     alpha, beta = np.float32([0.5]), np.float32([2])
     operands = alpha, upload(a), la, upload(b), lb, beta, upload(c), lc, d, ld
     check(hipblaslt.hipblasLtMatmul(handle, operation, *operands, best.algo, None, 0, None))
-    assert_close(d.get(), EPILOGUES[epilogue](0.5 * np.einsum("kmb,knb->mnb", a, b, dtype="f8") + 2 * c, bias))
+    expected = EPILOGUES[epilogue](0.5 * np.einsum("kmb,knb->mnb", a, b, dtype="f8") + 2 * c, bias)
+    assert_close(d.get().astype("f2" if "GELU" in epilogue else dtype), expected)  # GELU is an approximation
 
 
 def test_an_attribute_reads_back(make):

@@ -286,6 +286,13 @@ def test_a_short_leading_dimension_is_refused(solver, upload):
     assert status == hipsolver.HIPSOLVER_STATUS_INVALID_VALUE
 
 
+def test_determinism_reads_back(solver):
+    check(hipsolver.hipsolverSetDeterministicMode(solver, hipsolver.HIPSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS))
+    assert (
+        check(hipsolver.hipsolverDnGetDeterministicMode(solver)) == hipsolver.HIPSOLVER_ALLOW_NON_DETERMINISTIC_RESULTS
+    )
+
+
 def test_work_waits_its_turn_on_the_handles_stream(upload, stream):
     handle = check(hipsolver.hipsolverDnCreate())
     check(hipsolver.hipsolverDnSetStream(handle, stream))

@@ -105,7 +105,9 @@ def _dtypes(prefix):
 
 
 def _untyped_arguments(problem):
-    kinds = {"csType": "s", "executionType": "x"} | {f"{name.lower()}Type": name for name in problem.operands}
+    kinds = {"csType": "s", "executionType": "result" if problem.name == "nrm2" else "x"} | {
+        f"{name.lower()}Type": name for name in problem.operands
+    }
     types = {
         key: data_type(problem.operands[name].after.dtype) for key, name in kinds.items() if name in problem.operands
     }

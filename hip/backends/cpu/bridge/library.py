@@ -8,7 +8,7 @@ import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from hip.backends.cpu.bridge import abi
@@ -32,7 +32,7 @@ class _Current(threading.local):
 current = _Current()
 
 
-@cache
+@lru_cache(1024)
 def _static(text: str) -> ctypes.Array[ctypes.c_char]:
     return ctypes.create_string_buffer(text.encode())
 

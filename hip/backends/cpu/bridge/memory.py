@@ -27,7 +27,7 @@ class Region:
     dtype: DType
     shape: tuple[int, ...] = ()
     strides: tuple[int, ...] = ()  # in elements
-    on_host: bool = False  # the caller's own memory, whose extent nobody knows
+    on_host: bool = False  # it may be pageable memory, whose extent nobody knows
 
     @property
     def is_empty(self) -> bool:
@@ -48,7 +48,8 @@ class Region:
             raise Invalid(f"{self.name} is NULL")
         if self.address % self.dtype.alignment:
             raise Invalid(f"{self.name} is not aligned for {self.dtype}")
-        if not self.on_host and (found := services.accessible_bytes(self.address)) < self.size:
+        found = services.accessible_bytes(self.address)
+        if found < self.size and (found or not self.on_host):
             lack = f"its allocation has {found}" if found else "it is not memory that a device can use"
             raise Invalid(f"{self.name} needs {self.size} bytes, and {lack}")
         return self
@@ -92,7 +93,10 @@ class Batch:
             return replace(first, dtype=np.dtype(np.uintp), shape=(self.count,), strides=(1,))
         back = min(0, (self.count - 1) * self.stride * first.dtype.itemsize)
         lowest = first.address and max(0, first.address + back)
-        return replace(first, address=lowest, shape=(self.count, *first.shape), strides=(self.stride, *first.strides))
+        on_host = first.on_host and not services.accessible_bytes(first.address)
+        return Region(
+            first.name, lowest, first.dtype, (self.count, *first.shape), (self.stride, *first.strides), on_host
+        )
 
     def check(self) -> Batch:
         if not self.first.is_empty:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
-from hip.backends.cpu.bridge.abi import Pointer, known
+from hip.backends.cpu.bridge.abi import Pointer
+from hip.backends.cpu.bridge.contexts import export_contexts
 from hip.backends.cpu.bridge.errors import Failed, Invalid, InvalidEnum, InvalidHandle, Unsupported
-from hip.backends.cpu.bridge.handles import Handles
 from hip.backends.cpu.bridge.library import Call, Library
 from hip.backends.cpu.dense.operands import Operands
 
@@ -22,22 +21,13 @@ STATUSES: dict[type[BaseException], str] = {
 }
 library = Library("hipblas", "HIPBLAS_STATUS_SUCCESS", STATUSES)
 Routine = Callable[[Operands], None]
-
-
-@dataclass
-class Context:
-    stream: int = 0
-    # The last two only allow less exact or less repeatable results, which this back end never gives.
-    modes: dict[str, str] = field(
-        default_factory=lambda: {
-            "Pointer": "HIPBLAS_POINTER_MODE_HOST",
-            "Math": "HIPBLAS_DEFAULT_MATH",
-            "Atomics": "HIPBLAS_ATOMICS_NOT_ALLOWED",
-        }
-    )
-
-
-_contexts = Handles[Context]("hipBLAS handle")
+# The last two only allow less exact or less repeatable results, which this back end never gives.
+_MODES = {
+    "Pointer": "HIPBLAS_POINTER_MODE_HOST",
+    "Math": "HIPBLAS_DEFAULT_MATH",
+    "Atomics": "HIPBLAS_ATOMICS_NOT_ALLOWED",
+}
+_contexts = export_contexts(library, "hipblas", _MODES, "HIPBLAS_STATUS_HANDLE_IS_NULLPTR")
 
 
 def routine(names: str, extended: str = "") -> Callable[[Routine], Routine]:
@@ -46,7 +36,7 @@ def routine(names: str, extended: str = "") -> Callable[[Routine], Routine]:
     def register(function: Routine) -> Routine:
         def entry(call: Call) -> None:
             context = _contexts[call.arguments["handle"]]
-            function(Operands(call, context.stream, context.modes["Pointer"] == "HIPBLAS_POINTER_MODE_HOST"))
+            function(Operands(call, context.stream, context.scalars_on_host))
 
         batched, suffix = "(Batched|StridedBatched)?", "(_64)?"
         library.family(f"hipblas(I[sdcz]|[SDCZH]|Bf|Sc|Dz|Cs|Zd)(?P<name>{names}){batched}{suffix}")(entry)
@@ -55,39 +45,6 @@ def routine(names: str, extended: str = "") -> Callable[[Routine], Routine]:
         return function
 
     return register
-
-
-@library.function("hipblasCreate")
-def create(handle: Pointer) -> str | None:
-    if not handle:
-        return "HIPBLAS_STATUS_HANDLE_IS_NULLPTR"
-    _contexts.create(handle, Context())
-    return None
-
-
-@library.function("hipblasDestroy")
-def destroy(handle: Pointer) -> None:
-    _contexts.destroy(handle)
-
-
-@library.function("hipblasSetStream")
-def set_stream(handle: Pointer, stream: Pointer) -> None:
-    _contexts[handle].stream = stream
-
-
-@library.function("hipblasGetStream")
-def get_stream(handle: Pointer, stream: Pointer) -> None:
-    stream.store(_contexts[handle].stream)
-
-
-@library.family("hipblas([GS])et(Pointer|Math|Atomics)Mode")
-def access_mode(call: Call) -> None:
-    handle, mode = call.arguments.values()
-    modes = _contexts[handle].modes
-    if call.match[1] == "G":
-        mode.store(modes[call.match[2]])
-    else:
-        modes[call.match[2]] = known("mode", mode)
 
 
 @library.function("hipblasSetWorkspace")

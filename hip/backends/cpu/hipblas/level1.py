@@ -27,10 +27,14 @@ def _pair(call: Operands) -> tuple[Operand, Operand]:
     return x, y
 
 
-def _fitting(other: Operand, x: Operand) -> Operand:
-    """The `Ex` forms can name types that do not go together."""
-    if "i" in (x.dtype.kind, other.dtype.kind) or (other.dtype.kind == "c" and other.dtype != x.dtype):
-        raise Unsupported(f"{other.first.name} is {other.dtype} and x is {x.dtype}")
+def _fitting(call: Operands, other: Operand, x: Operand) -> Operand:
+    """A scalar or the result. The `Ex` forms can name types that do not go together."""
+    if "executionType" in call.arguments:
+        execution, sample = data_type("executionType", call.arguments["executionType"]), np.zeros(0, x.dtype)
+        own = sample.real if call.name == "Nrm2" else sample
+        others = [own.dtype] if other.is_written else [own.dtype, own.real.dtype, execution]
+        if x.dtype.kind in "iu" or execution not in (own.dtype, widened(own).dtype) or other.dtype not in others:
+            raise Unsupported(f"x is {x.dtype}, {other.first.name} is {other.dtype} and executionType is {execution}")
     return other
 
 
@@ -38,7 +42,7 @@ def _reduce(call: Operands, reduction: Callable[..., Any], *vectors: Operand) ->
     def step(result: Array, *views: Array) -> None:
         result[0] = reduction(*map(widened, views)) if len(views[0]) else 0
 
-    call.run(step, _fitting(call.array("result", on_host=call.scalars_on_host), vectors[0]), *vectors)
+    call.run(step, _fitting(call, call.array("result", on_host=call.scalars_on_host), vectors[0]), *vectors)
 
 
 def _magnitudes(x: Array) -> Array:
@@ -68,10 +72,7 @@ def norm(call: Operands) -> None:
 
 @routine("dot|dotu|dotc", extended="Dot|Dotc")
 def dot(call: Operands) -> None:
-    x, y = _pair(call)
-    if x.dtype.kind == "c" and call.dtype("result") != x.dtype:
-        raise Unsupported(f"result is {call.dtype('result')} and x is {x.dtype}")
-    _reduce(call, np.vdot if call.name.endswith("c") else np.dot, x, y)
+    _reduce(call, np.vdot if call.name.endswith("c") else np.dot, *_pair(call))
 
 
 @routine("axpy", extended="Axpy")
@@ -81,7 +82,7 @@ def axpy(call: Operands) -> None:
             y[:] = widened(y) + widened(alpha) * widened(x)
 
     x, y = _pair(call)
-    call.update(step, _fitting(call.scalar("alpha"), x), x, y)
+    call.update(step, _fitting(call, call.scalar("alpha"), x), x, y)
 
 
 @routine("scal", extended="Scal")
@@ -90,7 +91,7 @@ def scale(call: Operands) -> None:
         x[:] = widened(alpha) * widened(x)
 
     x = _lone(call)
-    call.update(step, _fitting(call.scalar("alpha"), x), x)
+    call.update(step, _fitting(call, call.scalar("alpha"), x), x)
 
 
 @routine("copy")
@@ -114,7 +115,7 @@ def rotate(call: Operands) -> None:
 
     x, y = _pair(call)
     dtype = data_type("csType", call.arguments["csType"]) if "csType" in call.arguments else None
-    call.update(step, x, y, *(_fitting(call.scalar(name, dtype), x) for name in "cs"))
+    call.update(step, x, y, *(_fitting(call, call.scalar(name, dtype), x) for name in "cs"))
 
 
 @routine("rotm")
@@ -128,7 +129,7 @@ def rotate_modified(call: Operands) -> None:
         if flag != -2:
             x[:], y[:] = h11 * x + h12 * y, h21 * x + h22 * y
 
-    call.update(step, *_pair(call), call.array("param", 5, call.scalars_on_host))
+    call.update(step, *_pair(call), call.array("param", 5, call.scalars_on_host and "batchCount" not in call.arguments))
 
 
 @routine("rotg")

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
-from hip.backends.cpu.bridge.abi import Pointer, data_type, known
+from hip.backends.cpu.bridge.abi import data_type, known
+from hip.backends.cpu.bridge.contexts import export_contexts
 from hip.backends.cpu.bridge.errors import Failed, Invalid, InvalidEnum, InvalidHandle, Unsupported
 from hip.backends.cpu.bridge.handles import Handles
 from hip.backends.cpu.bridge.library import Call, Library
@@ -27,15 +27,8 @@ library = Library(
 Routine = Callable[[Operands], None]
 # The routines bring their own workspace. Programs allocate what they are told, and may not expect zero.
 _WORKSPACE = 256
-
-
-@dataclass
-class Context:
-    stream: int = 0
-    determinism: str = "HIPSOLVER_DETERMINISTIC_RESULTS"
-
-
-_contexts = Handles[Context]("hipSOLVER handle")
+_MODES = {"Deterministic": "HIPSOLVER_DETERMINISTIC_RESULTS"}
+_contexts = export_contexts(library, "hipsolver(Dn)?", _MODES, "HIPSOLVER_STATUS_HANDLE_IS_NULLPTR")
 # They hold nothing: LAPACK's results are sorted and meet any tolerance.
 _options = {kind: Handles[str](f"hipsolver{kind}_t", Invalid) for kind in ("SyevjInfo", "GesvdjInfo", "Params")}
 
@@ -76,39 +69,6 @@ def routine(names: str) -> Callable[[Routine], Routine]:
 
 def info(call: Operands) -> Operand:
     return call.array("devInfo" if "devInfo" in call.arguments else "info")
-
-
-@library.function("hipsolver(Dn)?Create")
-def create(handle: Pointer) -> str | None:
-    if not handle:
-        return "HIPSOLVER_STATUS_HANDLE_IS_NULLPTR"
-    _contexts.create(handle, Context())
-    return None
-
-
-@library.function("hipsolver(Dn)?Destroy")
-def destroy(handle: Pointer) -> None:
-    _contexts.destroy(handle)
-
-
-@library.function("hipsolver(Dn)?SetStream")
-def set_stream(handle: Pointer, stream: Pointer) -> None:
-    _contexts[handle].stream = stream
-
-
-@library.function("hipsolver(Dn)?GetStream")
-def get_stream(handle: Pointer, stream: Pointer) -> None:
-    stream.store(_contexts[handle].stream)
-
-
-@library.function("hipsolver(Dn)?SetDeterministicMode")
-def set_determinism(handle: Pointer, mode: str) -> None:
-    _contexts[handle].determinism = known("mode", mode)
-
-
-@library.function("hipsolver(Dn)?GetDeterministicMode")
-def get_determinism(handle: Pointer, mode: Pointer) -> None:
-    mode.store(_contexts[handle].determinism)
 
 
 @library.family("hipsolver(?:Dn)?(Create|Destroy)(SyevjInfo|GesvdjInfo|Params)")

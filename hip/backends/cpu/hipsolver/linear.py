@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from hip.backends.cpu.bridge.memory import Array
-from hip.backends.cpu.dense import factors
-from hip.backends.cpu.dense.fortran import Workspace
+from hip.backends.cpu.dense import factors, fortran
 from hip.backends.cpu.dense.operands import Operands
 from hip.backends.cpu.hipsolver.context import info, routine
 
@@ -46,9 +45,13 @@ def solve_with_cholesky(call: Operands) -> None:
 
 @routine("sytrf")
 def symmetric_factors(call: Operands) -> None:
-    n = call.size("n")
-    a = call.matrix("A", n, n)
-    call.lapack(call.letter("uplo"), n, a, call.array("ipiv", n), Workspace(a.dtype), info(call))
+    def step(a: Array, pivots: Array, status: Array) -> None:
+        own = np.empty_like(pivots)  # LAPACK indexes with them, so nothing else may write them meanwhile
+        fortran.call(a.dtype, "sytrf", uplo, n, a, own, fortran.Workspace(a.dtype), status)
+        pivots[:] = own
+
+    uplo, n = call.letter("uplo"), call.size("n")
+    call.run(step, call.matrix("A", n, n), call.array("ipiv", n), info(call))
 
 
 @routine("gesv")

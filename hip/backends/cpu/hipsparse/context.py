@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
-from hip.backends.cpu.bridge.abi import Pointer, known
+from hip.backends.cpu.bridge.abi import Pointer
+from hip.backends.cpu.bridge.contexts import export_contexts
 from hip.backends.cpu.bridge.errors import Failed, Invalid, Unsupported
-from hip.backends.cpu.bridge.handles import Handles
 from hip.backends.cpu.bridge.library import Library
 
 library = Library(
@@ -20,49 +18,8 @@ library = Library(
         Exception: "HIPSPARSE_STATUS_INTERNAL_ERROR",
     },
 )
-
-
-@dataclass
-class Context:
-    stream: int = 0
-    pointer_mode: str = "HIPSPARSE_POINTER_MODE_HOST"
-
-    @property
-    def scalars_on_host(self) -> bool:
-        return self.pointer_mode == "HIPSPARSE_POINTER_MODE_HOST"
-
-
-contexts = Handles[Context]("hipSPARSE handle")
-
-
-@library.function("hipsparseCreate")
-def create(handle: Pointer) -> None:
-    contexts.create(handle, Context())
-
-
-@library.function("hipsparseDestroy")
-def destroy(handle: Pointer) -> None:
-    contexts.destroy(handle)
-
-
-@library.function("hipsparseSetStream")
-def set_stream(handle: Pointer, stream: Pointer) -> None:
-    contexts[handle].stream = stream
-
-
-@library.function("hipsparseGetStream")
-def get_stream(handle: Pointer, stream: Pointer) -> None:
-    stream.store(contexts[handle].stream)
-
-
-@library.function("hipsparseSetPointerMode")
-def set_pointer_mode(handle: Pointer, mode: str) -> None:
-    contexts[handle].pointer_mode = known("mode", mode)
-
-
-@library.function("hipsparseGetPointerMode")
-def get_pointer_mode(handle: Pointer, mode: Pointer) -> None:
-    mode.store(contexts[handle].pointer_mode)
+_MODES = {"Pointer": "HIPSPARSE_POINTER_MODE_HOST"}
+contexts = export_contexts(library, "hipsparse", _MODES, "HIPSPARSE_STATUS_INVALID_VALUE")
 
 
 @library.function("hipsparseGetVersion")

@@ -50,7 +50,8 @@ class Exchange:
             raise Invalid("stream is not a live stream")
         # What the ranks must agree on, besides the sizes.
         name = call.match.string.replace("Bcast", "Broadcast")
-        agreed = [f"{key} {value}" for key, value in call.arguments.items() if key in ("datatype", "root")]
+        keys = ["datatype", "root", *["op"] * (call.arguments.get("op") in _OPERATORS)]
+        agreed = [f"{key} {call.arguments[key]}" for key in keys if key in call.arguments]
         self._label = ", ".join([name, *agreed]) if channel == "collective" else "ncclSend"
 
     def peer(self, name: str) -> int:
@@ -116,9 +117,9 @@ class Exchange:
                 messages = {region: (self._label, contents(region)) for region in set(outgoing.values())}
                 for target, region in outgoing.items():
                     communicator.send(self._channel, target, messages[region])
-                yield
+                yield b""
                 store([self._receive(source, region) for source, region in incoming.items()])
-                yield
+                yield b""
                 communicator.finish_sending()
             except Aborted:
                 pass

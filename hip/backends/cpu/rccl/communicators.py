@@ -62,7 +62,7 @@ class Communicator:
 
     def join(self, identifier: bytes, size: int, rank: int) -> groups.Steps:
         arrival = meeting.Arrival(identifier, size, rank)
-        yield
+        yield arrival.token
         self.network, self.rank = arrival.wait(), rank
         # Not at ncclCommDestroy: queued work may outlast that.
         weakref.finalize(self, self.network.leave).atexit = False
@@ -118,8 +118,10 @@ def get_unique_id(result: Pointer) -> None:
 def init_rank(result: Pointer, size: int, identifier: bytes, rank: int, _config: Pointer | None = None) -> None:
     """The handle is given at once, as within a group `result` may be gone by the end."""
     in_range("rank", rank, size)
-    _communicators.create(result, communicator := Communicator(services.current_device()))
+    result.required()
+    communicator = Communicator(services.current_device())
     groups.on_host(communicator.join(identifier, size, rank))
+    _communicators.create(result, communicator)
 
 
 @library.function("ncclCommInitAll")
@@ -143,19 +145,20 @@ def init_all(results: Pointer, size: int, device_list: Pointer) -> None:
 def split(handle: Pointer, color: int, key: int, result: Pointer, _config: Pointer) -> None:
     parent, takes_part = ready(handle), color != _CONSTANTS["NCCL_SPLIT_NOCOLOR"]
     child, ranks = Communicator(parent.device), range(parent.network.size)
-    result.required().store(_communicators.add(child) if takes_part else 0)
+    result.required()
 
     def steps() -> groups.Steps:
         offer = color, key, parent.rank, meeting.unique_id()
         for rank in ranks:
             parent.send("split", rank, offer)
-        yield
+        yield b""
         peers = sorted(each for each in [parent.receive("split", rank) for rank in ranks] if each[0] == color)
         parent.finish_sending()
         if takes_part:
             yield from child.join(peers[0][-1], len(peers), peers.index(offer))
 
     groups.on_host(steps())
+    result.store(_communicators.add(child) if takes_part else 0)
 
 
 @library.family("ncclComm(Destroy|Abort)")

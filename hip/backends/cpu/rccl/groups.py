@@ -1,6 +1,7 @@
 """Calls between `ncclGroupStart` and `ncclGroupEnd`, which must all begin before any of them waits for a peer.
 
-So each is a generator that yields before it waits, and a lone call is a group of one.
+So each is a generator that yields before it waits, and a lone call is a group of one. They go on in the order of
+what they yield, for steps that all processes must take in one order.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from hip.backends.cpu import services
 from hip.backends.cpu.bridge import streams
 from hip.backends.cpu.rccl.transport import Misuse
 
-Steps = Iterator[None]
+Steps = Iterator[bytes]
 
 
 class _Group(threading.local):
@@ -29,7 +30,8 @@ _group = _Group()
 def interleave(calls: Iterable[Steps]) -> None:
     running = list(calls)
     while running:
-        running = [steps for steps in running if next(steps, True) is None]
+        keys = {steps: key for steps in running if (key := next(steps, None)) is not None}
+        running = sorted(keys, key=keys.__getitem__)
 
 
 def _run_queued(operations: list[Callable[[], Steps]]) -> None:

@@ -69,7 +69,7 @@ class Network:
         self._queues: defaultdict[tuple[str, int, int], deque[Any]] = defaultdict(deque)
         self._unfinished: list[Any] = []
         self._users = processes.count(own)
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # the garbage collector may call `leave` at any time
 
     def send(self, channel: str, source: int, target: int, message: Any) -> None:
         """Never blocks."""

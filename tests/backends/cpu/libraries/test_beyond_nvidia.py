@@ -7,6 +7,7 @@ from scipy import special, stats
 
 from hip import check, hip, hipblas, hipfft, hiprand, hipsolver, hipsparse, rccl
 from tests.support.operands import assert_close, random
+from tests.support.processes import python
 from tests.support.queues import captured
 
 N, T = hipblas.HIPBLAS_OP_N, hipblas.HIPBLAS_OP_T
@@ -24,6 +25,22 @@ def test_a_batch_may_share_a_matrix_or_run_backwards(blas, upload, rng):
     last = y.address + 9 * 8
     check(hipblas.hipblasDgemvStridedBatched(blas, N, 3, 3, 1.0, upload(a), 3, 0, upload(x), 1, 3, 0.0, last, 1, -3, 4))
     assert_close(y.get(), (a @ x)[:, ::-1])
+
+
+def test_a_caller_that_holds_the_gil_can_wait_for_the_work():
+    """As a Cython module may."""
+    program = """
+    import ctypes, numpy as np
+    from hip import check, hipblas
+    from hip.backends import cpu
+    from tests.support.operands import Stored
+    synchronize = ctypes.PYFUNCTYPE(ctypes.c_int)(cpu.resolve("hip", "hipDeviceSynchronize"))
+    handle, x = check(hipblas.hipblasCreate()), Stored(np.ones(10**6), "C")
+    for _ in range(10):
+        check(hipblas.hipblasDscal(handle, 10**6, 2.0, x, 1))
+    print(synchronize(), x.get()[-1])
+    """
+    assert python(program, HIP_PYTHON_BACKEND="cpu") == ["0 1024.0"]
 
 
 def test_a_transform_with_a_scale_and_types_of_its_own(upload, rng):

@@ -61,11 +61,29 @@ def test_across_processes(processes, devices):
     assert lines(program, devices, command=mpiexec(processes)) == [str([remaining] * remaining)]
 
 
+def test_processes_that_meet_their_new_communicators_in_opposite_orders():
+    program = """
+    from mpi4py import MPI
+    world = MPI.COMM_WORLD
+    identifiers = world.bcast([check(rccl.ncclGetUniqueId()) for _ in range(2)])
+    order = identifiers[:: -1 if world.rank else 1]
+    check(rccl.ncclGroupStart())
+    made = {bytes(each): check(rccl.ncclCommInitRank(2, each, world.rank)) for each in order}
+    check(rccl.ncclGroupEnd())
+    for each in identifiers:
+        check_collective([member(made[bytes(each)])], "AllGather")
+    if world.rank == 0:
+        print(len(made))
+    """
+    assert lines(program, command=mpiexec(2)) == ["2"]
+
+
 @pytest.mark.parametrize(
     ("second", "status", "message"),
     [
         ("rccl.ncclAllReduce(x, x, 3, rccl.ncclFloat64, 0, b, None)", "ncclInvalidUsage", "sent 24 bytes"),
         ("rccl.ncclAllReduce(x, x, 4, rccl.ncclInt64, 0, b, None)", "ncclInvalidUsage", "datatype ncclInt64"),
+        ("rccl.ncclAllReduce(x, x, 4, rccl.ncclFloat64, rccl.ncclMax, b, None)", "ncclInvalidUsage", "op ncclMax"),
         ("rccl.ncclSend(x, 4, rccl.ncclFloat64, 0, b, None)", "ncclSystemError", "timed out waiting for rank 1"),
     ],
 )
@@ -90,6 +108,22 @@ def test_aborting_or_exiting_ends_the_wait_for_a_peer(ending):
     print("ended")
     """
     assert lines(program, HIP_PYTHON_CPU_RCCL_TIMEOUT="inf") == ["ended"]
+
+
+def test_an_interrupt_ends_the_wait_to_join():
+    program = """
+    import signal, time
+    identifier = check(rccl.ncclGetUniqueId())
+    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.3)
+    try:
+        rccl.ncclCommInitRank(2, identifier, 0)
+        for _ in range(6000):
+            time.sleep(0.01)
+    except KeyboardInterrupt:
+        print("interrupted")
+    """
+    assert lines(program) == ["interrupted"]
 
 
 def test_joining_fails_cleanly():

@@ -45,7 +45,7 @@ class Comparison:
 
     def __init__(self, ours: model.Description, theirs: model.Description) -> None:
         self.ours, self.theirs = ours, theirs
-        self._named: dict[tuple[str, str], str] = {}
+        self._found: dict[tuple[CType, CType], str] = {}
 
     def signatures(self, ours: model.Function | model.Callback, theirs: model.Function | model.Callback) -> str:
         if len(ours.params) != len(theirs.params):
@@ -60,23 +60,26 @@ class Comparison:
         return reason and f"the result: {reason}"
 
     def types(self, ours: CType, theirs: CType) -> str:
+        key = ours, theirs
+        if (reason := self._found.get(key)) is None:
+            settled = len(self._found)
+            self._found[key] = ""  # a record may reach itself
+            reason = self._types(ours, theirs)
+            while reason and len(self._found) > settled:
+                self._found.popitem()  # it may have leaned on that guess
+            self._found[key] = reason
+        return reason
+
+    def _types(self, ours: CType, theirs: CType) -> str:
         one, other = self.ours.resolve(ours), self.theirs.resolve(theirs)
         if isinstance(one, Pointer) and isinstance(other, Pointer):
             is_handle = not self.ours.sizeof(one.to) or not self.theirs.sizeof(other.to)
             return "" if is_handle else self.types(one.to, other.to)
         if isinstance(one, Array) and isinstance(other, Array) and one.length == other.length:
             return self.types(one.of, other.of)
-        if not isinstance(one, Named) or not isinstance(other, Named):
-            return f"{ours} against {theirs}"
-        key = one.name, other.name
-        if key not in self._named:
-            settled = set(self._named)
-            self._named[key] = ""  # a record may reach itself
-            if reason := self._declarations(one, other):
-                # What was found meanwhile may have leaned on that guess.
-                self._named = {each: self._named[each] for each in settled}
-            self._named[key] = reason
-        return self._named[key]
+        if isinstance(one, Named) and isinstance(other, Named):
+            return self._declarations(one, other)
+        return f"{ours} against {theirs}"
 
     def _declarations(self, ours: Named, theirs: Named) -> str:
         one, other = self.ours.declaration(ours), self.theirs.declaration(theirs)
@@ -129,6 +132,8 @@ def _place(field: model.Field) -> str:
 
 
 def compare(ours: model.Description, theirs: model.Description) -> Difference:
+    if ours is theirs:
+        return Difference({}, {}, [], [], {})
     comparison = Comparison(ours, theirs)
     shared = [(each, theirs.functions[name]) for name, each in ours.functions.items() if name in theirs.functions]
     changed = {one.name: reason for one, other in shared if (reason := comparison.signatures(one, other))}

@@ -40,7 +40,7 @@ def of_library(library: Library, folders: list[Path]) -> list[str]:
     found = {header: _spelling(header, folders) for header in library.headers + library.optional_headers}
     for header in library.headers:
         if not found[header]:
-            raise MissingHeader(f"{header} is not under {folders[0] if folders else 'any folder'}")
+            raise MissingHeader(f"{header} is not under {os.path.commonpath(folders) if folders else 'any folder'}")
     return [spelling for spelling in found.values() if spelling]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import ctypes
 import importlib
 import json
@@ -50,6 +51,14 @@ def _library(library: Library) -> dict[str, Any]:
     return facts
 
 
+def _architecture(device: int) -> str | None:
+    """None where the guard refuses the question."""
+    with contextlib.suppress(RuntimeError):
+        _, properties = importlib.import_module("hip.hip").hipGetDeviceProperties(device)
+        return str(properties.gcnArchName.decode(errors="replace")) or None
+    return None
+
+
 def _devices(runtime: Library) -> list[dict[str, Any]]:
     """Through functions whose ABI is the same in every ROCm."""
 
@@ -64,7 +73,8 @@ def _devices(runtime: Library) -> list[dict[str, Any]]:
     for index in range(count.value):
         call("hipDeviceGetName", name, len(name) - 1, index)
         call("hipDeviceTotalMem", ctypes.byref(memory), index)
-        devices.append({"index": index, "name": name.value.decode(errors="replace"), "memory_bytes": memory.value})
+        facts = {"name": name.value.decode(errors="replace"), "architecture": _architecture(index)}
+        devices.append({"index": index, **facts, "memory_bytes": memory.value})
     return devices
 
 
@@ -112,7 +122,9 @@ def _lines(facts: dict[str, Any]) -> Iterator[str]:
         yield from (f"    {each[key]}" for key in ("mismatch", "error") if each.get(key))
         yield from (f"    refused: {function}" for function in each.get("refused", []))
     yield "Devices:" if facts["devices"] else "Devices: none"
-    yield from (f"  {each['index']}: {each['name']}, {each['memory_bytes'] >> 20} MiB" for each in facts["devices"])
+    for each in facts["devices"]:
+        details = [each["name"], each["architecture"], f"{each['memory_bytes'] >> 20} MiB"]
+        yield f"  {each['index']}: " + ", ".join(filter(None, details))
     yield from (f"Problem: {problem}" for problem in facts["problems"])
 
 

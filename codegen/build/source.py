@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from codegen import headers, model, storage
+from codegen import generations, headers, model, storage
 from codegen.catalogue import Library
 from codegen.errors import GenerationError
 from codegen.files import ROOT, write_if_changed
@@ -69,7 +69,7 @@ def _extract(libraries: list[Library], root: Path, folder: Path) -> dict[str, An
         if each := found.get(library.name):
             inputs += [write_if_changed(store.path(library.name), storage.dumps(each.description)), *each.files]
         elif library.keep_shipped:
-            shipped = storage.Store().path(library.name)
+            shipped = generations.shipped().path(library.name)
             inputs += [shipped, write_if_changed(store.path(library.name), shipped.read_text())]
             del absent[library.name]
     documentation = {name: each.documentation for name, each in found.items()}
@@ -93,7 +93,7 @@ def choose(libraries: list[Library], rocm: str | Path | None, folder: Path, repo
     """`rocm` is as `headers.chosen` takes it. What is read from headers is kept in `folder`."""
     root = headers.chosen(rocm)
     if root is None:
-        source = Source({each.name: each for each in libraries}, storage.Store(), {})
+        source = Source({each.name: each for each in libraries}, generations.shipped(), {})
     else:
         learned = _extract_once(libraries, root, folder)
         absent = learned["absent"]

@@ -25,7 +25,7 @@ def test_an_older_runtime(tmp_path):
     file = runtime(tmp_path, 2, "libamdhip64.so.6", DEVICES + stores("hipRuntimeGetVersion", 60443484))
     text, facts = report(ROCM_PATH=tmp_path)
     assert facts["backend"] == {"name": "rocm", "reason": "ROCm's runtime was found"}
-    assert facts["devices"][1] == {"index": 1, "name": "card 1 \ufffd", "memory_bytes": 16 << 30}
+    assert facts["devices"][1] == {"index": 1, "name": "card 1 \ufffd", "architecture": None, "memory_bytes": 16 << 30}
     found = facts["libraries"]["hip"]
     assert (found["path"], found["version"], found["described"]) == (str(file), "60443484", "7.2.53211")
     assert "hipGraphKernelNodeSetAttribute" in found["refused"]
@@ -50,7 +50,7 @@ def test_a_library_is_given_a_path_or_the_places_where_it_was_sought(tmp_path):
 def test_the_cpu_back_end():
     text, facts = report(HIP_PYTHON_BACKEND="cpu")
     assert (facts["backend"]["name"], facts["problems"]) == ("cpu", [])
-    assert facts["devices"][0]["name"] in text
+    assert "{name}, {architecture}, ".format(**facts["devices"][0]) in text
 
 
 def test_a_wrong_back_end_is_a_problem_and_no_traceback():

@@ -97,3 +97,19 @@ def test_the_cpu_back_end_serves_the_old_build_as_it_does_the_default(old_build)
     lines = python(program, HIP_PYTHON_BACKEND="cpu", **old_build)
     assert lines == python(program, HIP_PYTHON_BACKEND="cpu")
     assert lines[1:] == ["hipMemoryTypeDevice True", "hipMemoryTypeHost True"]
+
+
+def test_a_back_end_gets_enums_in_its_own_numbering_or_is_not_called(old_build):
+    """HIPSPARSE_ORDER_ROW is 0 in ROCm 5 and 2 in 7.2, and hipMemAllocationProp is past translating."""
+    program = """
+        import ctypes, sys, types
+        spy = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_int] * 7)(lambda *given: print(given[6]) or 0)
+        address = ctypes.cast(spy, ctypes.c_void_p).value
+        sys.modules["hip.backends.cpu"] = types.SimpleNamespace(resolve=lambda library, symbol: address)
+        from hip import hip, hipsparse
+        for order in hipsparse.hipsparseOrder_t.HIPSPARSE_ORDER_ROW, 9:
+            print(int(order), hipsparse.hipsparseCreateDnMat(1, 1, 1, 64, hip.hipDataType.HIP_R_32F, order)[0].name)
+        print(hip.hipMemCreate(64, hip.hipMemAllocationProp(), 0)[0].name)
+    """
+    lines = python(program, HIP_PYTHON_BACKEND="cpu", **old_build)
+    assert lines == ["2", "0 HIPSPARSE_STATUS_SUCCESS", "9 HIPSPARSE_STATUS_NOT_SUPPORTED", "hipErrorNotSupported"]

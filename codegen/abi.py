@@ -59,6 +59,14 @@ class Comparison:
         reason = self.types(ours.result, theirs.result)
         return reason and f"the result: {reason}"
 
+    def params_correspond(self, ours: model.Function, theirs: model.Function) -> bool:
+        """Whether each parameter is the other's in its place: it has that name, or else only its name is new."""
+        shared = {each.name for each in ours.params} & {each.name for each in theirs.params}
+        return len(ours.params) == len(theirs.params) and all(
+            one.name == other.name or not ({one.name, other.name} <= shared or self.types(one.type, other.type))
+            for one, other in zip(ours.params, theirs.params, strict=True)
+        )
+
     def types(self, ours: CType, theirs: CType) -> str:
         key = ours, theirs
         if (reason := self._found.get(key)) is None:

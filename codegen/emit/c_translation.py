@@ -44,7 +44,7 @@ def _copy(comparison: abi.Comparison, type_: CType, other: CType, source: str, t
 def _translator(ours: model.Description, theirs: model.Description, name: str, library: Library) -> list[str]:
     function, other, spell = ours.functions[name], theirs.functions[name], prefixed(PREFIX)
     there, back = abi.Comparison(ours, theirs), abi.Comparison(theirs, ours)
-    if [each.name for each in function.params] != [each.name for each in other.params]:
+    if not there.params_correspond(function, other):
         raise _NoCounterpart
     if there.types(function.result, other.result) or ours.resolve(function.result) != ours.resolve(
         Named(library.status)

@@ -18,15 +18,6 @@ def _as_const_as(type_: CType, pattern: CType) -> CType:
     return type_
 
 
-def _correspond(function: model.Function, known: model.Function, comparison: abi.Comparison) -> bool:
-    """Whether each parameter is the one in its place in `known`: it has that name, or else only its name is new."""
-    shared = {each.name for each in function.params} & {each.name for each in known.params}
-    return len(function.params) == len(known.params) and all(
-        one.name == other.name or not ({one.name, other.name} <= shared or comparison.types(one.type, other.type))
-        for one, other in zip(function.params, known.params, strict=True)
-    )
-
-
 def fitted(description: model.Description, committed: model.Description) -> model.Description:
     """Rules go by parameters' names and `const`, which AMD has tidied over time, so those are taken from `committed`.
 
@@ -40,7 +31,7 @@ def fitted(description: model.Description, committed: model.Description) -> mode
             return known
         if not isinstance(each, model.Function) or not isinstance(known, model.Function):
             return each
-        if not _correspond(each, known, comparison):
+        if not comparison.params_correspond(each, known):
             return each
         params = (
             model.Param(other.name, _as_const_as(one.type, other.type), one.default)

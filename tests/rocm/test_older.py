@@ -113,3 +113,9 @@ def test_a_back_end_gets_enums_in_its_own_numbering_or_is_not_called(old_build):
     """
     lines = python(program, HIP_PYTHON_BACKEND="cpu", **old_build)
     assert lines == ["2", "0 HIPSPARSE_STATUS_SUCCESS", "9 HIPSPARSE_STATUS_NOT_SUPPORTED", "hipErrorNotSupported"]
+
+
+@pytest.mark.parametrize("example", ["first_kernel.py", "sparse_ranking.py"])
+def test_examples_check_their_results_in_the_old_build(old_build, example):
+    command = [sys.executable, ROOT / "examples" / example]
+    assert run(command, HIP_PYTHON_BACKEND="cpu", **old_build).stdout

@@ -105,12 +105,9 @@ def _dtypes(prefix):
 
 
 def _untyped_arguments(problem):
-    kinds = {"csType": "s", "executionType": "result" if problem.name == "nrm2" else "x"} | {
-        f"{name.lower()}Type": name for name in problem.operands
-    }
-    types = {
-        key: data_type(problem.operands[name].after.dtype) for key, name in kinds.items() if name in problem.operands
-    }
+    types = {f"{name.lower()}Type": data_type(each.after.dtype) for name, each in problem.operands.items()}
+    types["csType"] = types.get("sType")
+    types["executionType"] = types.get("resultType" if problem.name == "nrm2" else "xType")
     compute = hipblas.hipblasComputeType_t[f"HIPBLAS_COMPUTE_{8 * problem.real.itemsize}F"]
     return types | {"computeType": compute, "algo": hipblas.HIPBLAS_GEMM_DEFAULT, "flags": 0}
 
@@ -156,6 +153,5 @@ def check_routine(handle, upload, symbol, repeats):
                 if symbol.endswith("_64") and name in ("amax", "amin"):
                     result = problem.operands["result"]
                     result.before, result.after = result.before.astype(np.int64), result.after.astype(np.int64)
-            _solve(
-                handle, upload, symbol, problems, repeat % 2 == 0 and not (form and name in ("rotg", "rotm", "rotmg"))
-            )
+            is_device_only = form and name in ("rotg", "rotm", "rotmg")
+            _solve(handle, upload, symbol, problems, on_host=repeat % 2 == 0 and not is_device_only)

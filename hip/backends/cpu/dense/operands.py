@@ -157,7 +157,7 @@ class Operands:
         if not any(each.is_written and each.first.is_empty for each in _operands(arguments)):
             self.run(step, *arguments)
 
-    def routine(self, *arguments: Any, name: str = "") -> tuple[Any, ...]:
+    def _routine(self, *arguments: Any, name: str = "") -> tuple[Any, ...]:
         """For `run` or `update`: the Fortran routine of this function's name and precision, and its arguments."""
         dtype = np.result_type(*(each.dtype for each in _operands(arguments) if each.dtype.kind != "i"))
         vectors = {i: each for i, each in enumerate(arguments) if isinstance(each, Operand) and each.with_increment}
@@ -174,7 +174,7 @@ class Operands:
         return step, *arguments
 
     def blas(self, *arguments: Any, name: str = "") -> None:
-        self.update(*self.routine(*arguments, name=name))
+        self.update(*self._routine(*arguments, name=name))
 
     def lapack(self, *arguments: Any, name: str = "") -> None:
-        self.run(*self.routine(*arguments, name=name))
+        self.run(*self._routine(*arguments, name=name))

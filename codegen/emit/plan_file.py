@@ -36,7 +36,7 @@ def _param(param: ParamPlan) -> Entry:
 
 def function_entry(plan: FunctionPlan, scope: model.Description, documentation: str = "") -> Entry:
     entry: Entry = {"kind": "function", "signature": thunks.signature(plan.function, scope)}
-    entry |= {"params": [_param(each) for each in plan.params], "checks": plan.checks}
+    entry |= {"params": [_param(each) for each in plan.params], "checks": list(plan.checks)}
     for each in plan.params:
         if each.note.counts or each.note.frees:
             entry["counted_slot" if each.note.counts else "freed_slot"] = each.slot

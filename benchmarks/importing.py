@@ -1,0 +1,23 @@
+"""Times `from hip import hip` in a fresh interpreter, then its first call, and prints the figures as JSON."""
+
+import time
+
+
+def resident() -> int:
+    with open("/proc/self/status") as status:
+        return next(int(line.split()[1]) * 1024 for line in status if line.startswith("VmRSS"))
+
+
+def main() -> None:
+    memory, start = resident(), time.perf_counter_ns()
+    from hip import hip
+
+    imported, grown = time.perf_counter_ns(), resident() - memory
+    hip.hipDeviceSynchronize()
+    called = time.perf_counter_ns()
+    figures = {"from hip import hip": imported - start, "the import and a first call": called - start, "bytes": grown}
+    print(str(figures).replace("'", '"'))
+
+
+if __name__ == "__main__":
+    main()

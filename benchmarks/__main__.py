@@ -65,13 +65,25 @@ def measure(python: str | Path, path: str, seconds: float) -> list[Figures]:
 
 
 def cimport_times() -> list[float]:
-    run(sys.executable, "-m", "cython", "-3", "-I", HERE.parent, "--module-name", "cimported", HERE / "cimported.pyx", "-o", "cimported.c")
+    run(
+        sys.executable,
+        "-m",
+        "cython",
+        "-3",
+        "-I",
+        HERE.parent,
+        "--module-name",
+        "cimported",
+        HERE / "cimported.pyx",
+        "-o",
+        "cimported.c",
+    )
     run("cc", "-O2", "-shared", "-fPIC", f"-I{sysconfig.get_path('include')}", "cimported.c", "-o", "cimported.so")
     return [float(each) for each in run(sys.executable, "-c", CIMPORT, PYTHONPATH=str(HERE.parent)).split()]
 
 
 def shown(nanoseconds: float) -> str:
-    return f"{nanoseconds / 1e6:.1f} ms" if nanoseconds > 2e5 else f"{nanoseconds:,.0f} ns"
+    return f"{nanoseconds / 1e6:.1f} ms" if nanoseconds > 1e6 else f"{nanoseconds:,.0f} ns"
 
 
 def main() -> None:
@@ -89,12 +101,15 @@ def main() -> None:
                 best[name] |= {call: min(time, best[name].get(call, time)) for call, time in figures.items()}
     memory = {name: figures.pop("bytes") for name, figures in best.items()}
     ratios = {call: min(best[name][call] for name in PEERS) / time for call, time in best["ours"].items()}
-    print("| Call | hip-python 7.2.2 | hip-python 10.0 | hip-bindings | Times faster | Goal |\n|---|--:|--:|--:|--:|--:|")
+    print("| Call | hip-python 7.2.2 | hip-python 10.0 | hip-bindings | Times faster | Goal |")
+    print("|---|--:|--:|--:|--:|--:|")
     for call in [*list(ratios)[2:], *list(ratios)[:2]]:
         times = " | ".join(shown(figures[call]) for figures in best.values())
         print(f"| {call} | {times} | {ratios[call]:.1f} | {GOALS.get(call, '')} |")
     print(f"| Memory that the import adds | {' | '.join(f'{size / 2**20:.1f} MB' for size in memory.values())} | | |")
-    print("\nA cimported call takes {:.1f} ns, and one through a C function pointer {:.1f} ns.".format(*cimport_times()))
+    print(
+        "\nA cimported call takes {:.1f} ns, and one through a C function pointer {:.1f} ns.".format(*cimport_times())
+    )
     chart.draw(chart_path, ratios, GOALS)
     print(f"The chart is {chart_path}")
 

@@ -36,7 +36,9 @@ def variables() -> dict[str, Any]:
             from hip._runtime import signatures
 
             places = [(0, 8, "pointer"), (8, 8, "pointer"), (16, 4, "value"), (20, 4, "value")]
-            signatures.known[int(kernel or 0)] = [(24 * i + at, *rest) for i in range(count // 4) for at, *rest in places]  # type: ignore[misc]
+            signatures.known[int(kernel or 0)] = [
+                (24 * i + at, size, kind) for i in range(count // 4) for at, size, kind in places
+            ]
         eval(LAUNCH.format(count), made)
     return made
 

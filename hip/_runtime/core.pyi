@@ -1,7 +1,7 @@
 import ctypes
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from types import EllipsisType
+from types import EllipsisType, ModuleType
 from typing import Any, SupportsIndex, TypeVar, final, overload, type_check_only
 
 from typing_extensions import Buffer, Self, disjoint_base
@@ -130,6 +130,9 @@ class Struct(Pointer):
     else:
         @type_check_only
         def __buffer__(self, flags: int, /) -> memoryview: ...
+
+@final
+class LazyModule(ModuleType): ...
 
 @final
 class Layout:

@@ -33,6 +33,7 @@ from hip._runtime.slots cimport Slot, Thunk
 import sys
 
 include "engine/numbers.pxi"
+include "engine/class_cache.pxi"
 include "engine/views.pxi"
 include "engine/pointer.pxi"
 include "engine/strings.pxi"
@@ -51,3 +52,4 @@ include "engine/extents.pxi"
 include "engine/inputs.pxi"
 include "engine/outputs.pxi"
 include "engine/function.pxi"
+include "engine/modules.pxi"

@@ -51,6 +51,8 @@ class Namespace:
         compiled = [k for k, v in variables.items() if isinstance(v, type) and v.__module__ == self._module]
         self._compiled = {name: variables.pop(name) for name in compiled}
         variables.update(__getattr__=self.attribute, __dir__=self.names)
+        if self._module in sys.modules:
+            sys.modules[self._module].__class__ = core.LazyModule
 
     def _file(self) -> tuple[mmap.mmap, int, Plan]:
         import json

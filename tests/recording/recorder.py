@@ -32,7 +32,10 @@ template <class T> constexpr Traits traits() {
 }
 template <class T> constexpr Traits own = traits<std::remove_cv_t<T>>();
 template <class T> constexpr Traits target = own<std::remove_pointer_t<std::remove_cv_t<T>>>;
-template <class T> struct Returned { alignas(16) char bytes[size_of<T>::value + 1] = {}; T get() { return *(T *)bytes; } };
+template <class T> struct Returned {
+    alignas(16) char bytes[size_of<T>::value + 1] = {};
+    T get() { return *(T *)bytes; }
+};
 template <> struct Returned<void> { char bytes[1]; void get() {} };
 
 #define ARGUMENT(name) {#name, (void *)&name, own<decltype(name)>, target<decltype(name)>},

@@ -128,5 +128,6 @@ def test_a_wrong_description_is_caught_through_the_c_layer(library, tmp_path, ch
     scope = mutated("hipMemset", change)
     (tmp_path / "mutant.pxd").write_text(c_layer.pxd(scope, LIBRARIES["hip"]))
     compiled(tmp_path / "wrong.pyx", caller("mutant", scope.functions.values()))
-    program = "import wrong\nprint(calls.c_layer_problems(calls.connect(sys.argv[1]), lambda a: wrong.call(0, a), 'hipMemset'))"
+    program = "import wrong\nlistener = calls.connect(sys.argv[1])\n"
+    program += "print(calls.c_layer_problems(listener, lambda places: wrong.call(0, places), 'hipMemset'))"
     assert report(program, library, tmp_path) == [wrong]

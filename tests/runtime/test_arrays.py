@@ -38,8 +38,15 @@ def test_slices_are_numpys(data, shape, dtype):
 
 @pytest.mark.parametrize(
     ("index", "error"),
-    [(3, IndexError), (-4, IndexError), ((0, 0, 0), IndexError), ((..., ...), IndexError), ([0], TypeError), (True, TypeError)],
-)  # fmt: skip
+    [
+        (3, IndexError),
+        (-4, IndexError),
+        ((0, 0, 0), IndexError),
+        ((..., ...), IndexError),
+        ([0], TypeError),
+        (True, TypeError),
+    ],
+)
 def test_bad_indices(index, error):
     with pytest.raises(error):
         NDBuffer(np.zeros((3, 3)))[index]

@@ -14,7 +14,9 @@ from tests.runtime.probes import download, module
 SOURCE = """
 struct Pair { char tag; double value; };
 struct Row { int cells[3]; };
-extern "C" __global__ void numbers(double *out, signed char a, double b, short c, float d, unsigned long long e, bool f) {
+extern "C" __global__ void numbers(
+    double *out, signed char a, double b, short c, float d, unsigned long long e, bool f
+) {
     out[0] = a; out[1] = b; out[2] = c; out[3] = d; out[4] = e; out[5] = f;
 }
 extern "C" __global__ void records(double *out, char a, float4 b, Pair c, Row d, float2 e) {

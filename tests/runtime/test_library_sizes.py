@@ -73,7 +73,7 @@ CASES = [
     ),
     (hiprand, "hiprandGenerateUniformDouble", [1, f8(7), 7]),
     (hipsolver, "hipsolverDgetrf", [1, 3, 2, f8(7), 4, f8(5), 5, f4(2), f4(1)]),
-    (hipsolver, "hipsolverSgesvd", [1, ord("A"), ord("S"), 3, 2, f4(6), 3, f4(2), f4(9), 3, f4(4), 2, f4(1), 1, None, f4(1)]),
+    (hipsolver, "hipsolverSgesvd", [1, *b"AS", 3, 2, f4(6), 3, f4(2), f4(9), 3, f4(4), 2, f4(1), 1, None, f4(1)]),
     (hipsparse, "hipsparseCreateCsr", [3, 9, 5, f8(4), f4(5), f8(5), 3, 2, 0, hip.HIP_R_64F]),
     (rccl, "ncclAllReduce", [f4(5), f4(5), 5, rccl.ncclFloat32, rccl.ncclSum, 1, None]),
     (rccl, "ncclAllGather", [f8(2), f8(6), 2, rccl.ncclInt64, 1, None]),

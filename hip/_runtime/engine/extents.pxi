@@ -149,7 +149,8 @@ cdef struct Check:
     int slot
     int field  # the field's offset; -1 for the argument itself
     bint written
-    Node *bytes
+    Node *count
+    double unit  # in bytes
     PyObject *path
 
 
@@ -166,7 +167,7 @@ cdef int check_field(Check *check, Frame *frame) except -1:
     cdef Kept kept = kept_at(record, <char *>record._ptr + check.field)
     if kept is None or kept.view.size < 0:
         return 0
-    cdef double needed = evaluate(check.bytes, frame)
+    cdef double needed = evaluate(check.count, frame) * check.unit
     if needed > kept.view.size:
         refuse_size(needed, kept.view.size, False, f"{<str>check.path}: ")
     if needed and check.written and kept.view.read_only:
@@ -179,7 +180,7 @@ cdef inline int run_check(Check *check, Frame *frame) except -1:
     if check.field >= 0:
         return check_field(check, frame)
     if frame.sizes[check.slot] >= 0:
-        needed = evaluate(check.bytes, frame)
+        needed = evaluate(check.count, frame) * check.unit
         if needed > frame.sizes[check.slot]:
             refuse_size(needed, frame.sizes[check.slot], frame.slots[check.slot].p == NULL, "")
     return 0

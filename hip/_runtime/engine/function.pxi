@@ -127,9 +127,12 @@ cdef class Function:
         for plan in plans:
             path = plan.get("path", "")
             Py_INCREF(path)
+            count, unit = plan["bytes"], 1
+            if isinstance(count, list) and count[0] == "*" and not isinstance(count[2], list):
+                _, count, unit = count
             self.checks[self.check_count] = Check(
                 plan["slot"], plan.get("field", -1), plan.get("written", False),
-                compile_extent(plan["bytes"], resolve), <PyObject *>path,
+                compile_extent(count, resolve), unit, <PyObject *>path,
             )
             self.check_count += 1
         return 0
@@ -235,6 +238,8 @@ cdef class Function:
         if self.returns_status and cell.low == 0:
             if self.freed_slot >= 0:
                 mark_freed(<object>frame.given[self.freed_slot])
+            if self.output_count == 1 and frame.given[(<Param>self.outputs[0]).slot] == NULL:
+                return self.success, (<Param>self.outputs[0]).result(frame)
             return self.results(self.just_success, frame) if self.output_count else self.just_success
         if self.returns is None:
             return self.results(self.just_success or (), frame) or None
@@ -341,19 +346,3 @@ cdef PyObject *call_adapted(PyObject *carrier, PyObject **values, Py_ssize_t cou
     if (<Function>(<void **>PyModule_GetState(carrier))[0]).adapt_always or live_callbacks:
         return enter(<Unchecked>Function.adapt, carrier, values, count, names)
     return call(carrier, values, count, names)
-
-
-cdef extern from "Python.h":
-    void PyType_Modified(type kind)
-
-cdef extern from *:
-    """
-    #define hipb_class_dict(kind) (((PyTypeObject *)(kind))->tp_dict)
-    """
-    PyObject *class_dict "hipb_class_dict"(type kind)
-
-
-def complete_class(type kind, dict attributes):
-    """Adds to a compiled class, which `setattr` refuses to change."""
-    (<dict>class_dict(kind)).update(attributes)
-    PyType_Modified(kind)

@@ -146,7 +146,7 @@ cdef class ScalarParam(PointerParam):
     cdef bint is_number(self, value) except -1:
         if isinstance(value, (float, complex)):
             return True
-        if Py_TYPE(value) == ndarray or isinstance(value, Pointer) or value is None:
+        if isinstance(value, Pointer) or value is None:
             return False
         if isinstance(value, int):
             return self.codec.plain or not is_address(value, self.on_device != NULL)
@@ -156,26 +156,28 @@ cdef class ScalarParam(PointerParam):
         return source == BUFFER and is_instance(value, "numpy", "generic")
 
     cdef int take(self, value, Frame *frame) except -1:
+        cdef View view
+        if Py_TYPE(value) == ndarray or source_of(value) == CTYPES_SCALAR:
+            view_of(value, &view, &frame.keep)
+            frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size
+            return self.check_width(view.itemsize, frame)
         if not self.is_number(value):
-            PointerParam.take(self, value, frame)
-            return self.check_width(value, frame) if frame.sizes[self.slot] > 0 else 0
+            return PointerParam.take(self, value, frame)
         if self.on_device != NULL and evaluate(self.on_device, frame):
             raise TypeError("the handle is in device pointer mode, so it takes a device array and not a number")
         frame.slots[self.slot].p, frame.sizes[self.slot] = &frame.cells[self.slot], -1
         return self.item(frame).store(value, &frame.cells[self.slot], &frame.keep)
 
-    cdef int check_width(self, value, Frame *frame) except -1:
+    cdef inline int check_width(self, Py_ssize_t given, Frame *frame) except -1:
         """A double where a float belongs is long enough, and wrong."""
-        cdef Codec item = self.codec.item
-        cdef Py_ssize_t itemsize = 0
-        cdef View view
-        if item is None or frame.sizes[self.slot] <= item.size:
-            return 0
-        if Py_TYPE(value) == ndarray or source_of(value) == CTYPES_SCALAR:
-            view_of(value, &view, &frame.keep)
-            itemsize = view.itemsize
-        if itemsize > item.size:
-            raise TypeError(f"expected a number of {item.size} bytes, got one of {itemsize}")
+        cdef Py_ssize_t wanted = given
+        cdef int index
+        if self.which == NULL and self.codec.item is not None:
+            wanted = self.codec.item.size
+        elif self.which != NULL and self.on_device != NULL and (index := <int>evaluate(self.which, frame)) >= 0:
+            wanted = (<Codec>self.types[index]).size
+        if given > wanted:
+            raise TypeError(f"expected a number of {wanted} bytes, got one of {given}")
         return 0
 
 

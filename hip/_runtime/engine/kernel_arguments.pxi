@@ -70,7 +70,7 @@ cdef class ByValue:
     cdef bint array  # it gives its address to a parameter that is a pointer
 
 
-cdef dict by_value_classes = {}
+cdef ClassCache by_value_classes = ClassCache()
 
 
 cdef int kind_of_code(str code) except -1:
@@ -98,8 +98,8 @@ cdef object classify_argument(value):
 
 
 cdef inline object by_value(value):
-    known = by_value_classes.get(type(value))
-    return known if known is not None else remember(by_value_classes, type(value), classify_argument(value))
+    cdef PyObject *known = by_value_classes.get(Py_TYPE(value))
+    return <object>known if known else by_value_classes.put(type(value), classify_argument(value))
 
 
 cdef struct Packing:
@@ -154,9 +154,13 @@ cdef int put_number(Packing *packing, value) except -1:
 
 cdef int put_object(Packing *packing, value, ByValue how) except -1:
     cdef Py_buffer buffer
+    cdef View view
     cdef int wanted = packing.place.kind if packing.place else VALUE_KIND
     if wanted != VALUE_KIND and how.kind != VALUE_KIND and (wanted == FLOAT) != (how.kind == FLOAT):
         refuse_kind(packing.place, value)
+    if source_of(value) == CTYPES_SCALAR:
+        ctypes_scalar_view(value, &view)
+        return put(packing, value, view.address, view.size, how.align)
     PyObject_GetBuffer(value, &buffer, PyBUF_FULL_RO)
     PyBuffer_Release(&buffer)  # neither ctypes nor a NumPy scalar can move its bytes
     return put(packing, value, buffer.buf, buffer.len, how.align or value.dtype.alignment)

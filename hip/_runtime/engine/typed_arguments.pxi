@@ -7,12 +7,13 @@ cdef tuple values_and_types(tuple pair):
     return tuple(values), tuple(types)
 
 
-cdef dict declared_types = {}
+cdef ClassCache declared_types = ClassCache()
 
 
 cdef Place place_for(declared) except *:
     """The place that a kernel would have for a parameter of the ctypes type `declared`."""
-    known = declared_types.get(declared)
+    cdef PyObject *found = declared_types.get(<void *>declared)
+    known = <object>found if found else None
     if known is None:
         ctypes = sys.modules.get("ctypes")
         if not (ctypes and isinstance(declared, type) and issubclass(declared, ctypes._SimpleCData)):
@@ -21,7 +22,7 @@ cdef Place place_for(declared) except *:
         if kind == VALUE_KIND:
             raise TypeError(f"no kernel takes a {declared.__name__}")
         known = Signature([(0, ctypes.sizeof(declared), next(name for name in KINDS if KINDS[name] == kind))])
-        remember(declared_types, declared, known)
+        declared_types.put(declared, known)
     return (<Signature>known).places[0]
 
 

@@ -107,13 +107,28 @@ cdef int buffer_view(value, View *view, Keep *keep) except -1:
     return hold(keep, exported)
 
 
-cdef int ctypes_storage_view(value, View *view) except -1:
+cdef struct CtypesHead:
+    # The start of a ctypes object. It is no public layout, so each class is held against its buffer first.
+    Py_ssize_t references
+    void *kind
+    void *data
+    int owns_data
+    PyObject *base
+    Py_ssize_t size
+
+
+cdef bint has_ctypes_head(value) except -1:
+    cdef CtypesHead *head = <CtypesHead *><void *>value
+    exported = memoryview(value)
+    if type(value).__basicsize__ < sizeof(CtypesHead):
+        return False
+    return head.data == PyMemoryView_GET_BUFFER(exported).buf and head.size == exported.nbytes
+
+
+cdef inline void ctypes_scalar_view(value, View *view) noexcept:
     # ctypes does not count its exports, so there is nothing to hold but the object.
-    cdef Py_buffer buffer
-    PyObject_GetBuffer(value, &buffer, PyBUF_FULL_RO)
-    view.address, view.size, view.itemsize = buffer.buf, buffer.len, buffer.itemsize
-    PyBuffer_Release(&buffer)
-    return 0
+    cdef CtypesHead *head = <CtypesHead *><void *>value
+    view.address, view.size, view.itemsize = head.data, head.size, head.size
 
 
 cdef int ctypes_pointer_view(value, View *view) except -1:
@@ -136,9 +151,10 @@ cdef int ctypes_pointer_view(value, View *view) except -1:
 
 
 cdef void *ctypes_word(value) except? NULL:
-    cdef View storage
-    ctypes_storage_view(value, &storage)
-    return (<void **>storage.address)[0]
+    cdef Py_buffer buffer
+    PyObject_GetBuffer(value, &buffer, PyBUF_FULL_RO)
+    PyBuffer_Release(&buffer)
+    return word_at(buffer.buf)
 
 
 cdef enum Source:
@@ -149,15 +165,7 @@ cdef enum Source:
     CTYPES_VOID_POINTER
     CTYPES_POINTER
 
-cdef dict sources = {}
-
-
-cdef object remember(dict cache, kind, answer):
-    """ctypes makes classes without end, so a cache by class needs a bound."""
-    if len(cache) >= 256:
-        cache.clear()
-    cache[kind] = answer
-    return answer
+cdef ClassCache sources = ClassCache()
 
 
 cdef Source classify(value) except? OTHER:
@@ -178,19 +186,24 @@ cdef Source classify(value) except? OTHER:
     if kind.__name__ == "CArgObject":
         return CTYPES_POINTER
     if is_instance(value, "ctypes", "_SimpleCData") and not is_instance(value, "ctypes", "py_object"):
-        return CTYPES_SCALAR
+        return CTYPES_SCALAR if has_ctypes_head(value) else BUFFER
     return BUFFER if PyObject_CheckBuffer(value) and not hasattr(kind, "__cuda_array_interface__") else OTHER
 
 
 cdef inline Source source_of(value) except? OTHER:
-    known = sources.get(type(value))
-    return <Source><int>(known if known is not None else remember(sources, type(value), classify(value)))
+    cdef PyObject *known = sources.get(Py_TYPE(value))
+    cdef int64_t source = OTHER
+    if known == NULL:
+        return <Source><int>sources.put(type(value), classify(value))
+    small_int(<object>known, &source)
+    return <Source>source
 
 
 cdef int foreign_view(value, View *view, Keep *keep) except -1:
     cdef Source source = source_of(value)
     if source == CTYPES_SCALAR:
-        return ctypes_storage_view(value, view)
+        ctypes_scalar_view(value, view)
+        return 0
     if source == BUFFER:
         return array_view(value, view) if Py_TYPE(value) == ndarray else buffer_view(value, view, keep)
     if source == CTYPES_POINTER:
@@ -215,6 +228,8 @@ cdef int foreign_view(value, View *view, Keep *keep) except -1:
 cdef inline int view_of(value, View *view, Keep *keep) except -1:
     """The caller holds `value` itself; `keep` gets whatever else must stay alive."""
     view[0] = View(NULL, -1, 0, False, False)
+    if type(value) is DeviceArray:
+        return (<NDBuffer>value)._view(view)
     if Py_TYPE(value) == ndarray:
         return array_view(value, view)
     if PyLong_CheckExact(value):

@@ -31,6 +31,7 @@ class Rules:
     unknown: str = ""
     invalid: str = ""
     unsupported: list[str] = field(default_factory=list)
+    queueing: list[str] = field(default_factory=list)
     conversions: list[list[str]] = field(default_factory=list)
     pointers: dict[str, list[str]] = field(default_factory=dict)
     routes: list[Route] = field(default_factory=list)
@@ -40,6 +41,9 @@ class Rules:
 
     def forbids(self, function: str) -> bool:
         return any(re.fullmatch(pattern, function) for pattern in self.unsupported)
+
+    def queues(self, function: str) -> bool:
+        return any(re.fullmatch(pattern, function) for pattern in self.queueing)
 
     def pointer_use(self, function: str, parameter: str) -> str | None:
         names = (f"{function}.{parameter}", parameter)

@@ -21,6 +21,10 @@ _PER_THREAD = "_spt"
 _NEEDS_NO_CONTEXT = re.compile(r"cu(Init|Device\w+|Ctx(Push|Set)Current)")
 
 
+def _streams(function: model.Function) -> list[str]:
+    return [param.name for param in function.params if param.type == Named("hipStream_t")]
+
+
 class Translation:
     def __init__(self, library: Library, hip: model.Description, cuda: Store, rules: Rules, by_hand: Container[str]):
         """`by_hand` holds the symbols that are defined elsewhere."""
@@ -62,6 +66,8 @@ class Translation:
                 workspace.adapt(call, sides.cuda)
             if sides.cuda.library == "driver":
                 call.before.append(f"TRY({'initialise' if _NEEDS_NO_CONTEXT.fullmatch(cuda.name) else 'enter'}());")
+            if self.rules.queues(function.name):
+                call.before.append(f"NullStreamOrder order({next(iter(_streams(function)), 'nullptr')});")
             self.calls[function.name] = call
             return
         raise reason
@@ -70,7 +76,7 @@ class Translation:
         """The plain function, with the thread's own stream for the null one. If it takes no stream, its asynchronous
         form runs there and is waited for."""
         plain = function.name.removesuffix(_PER_THREAD)
-        streams = [param.name for param in function.params if param.type == Named("hipStream_t")]
+        streams = _streams(function)
         arguments = [
             f"{p.name} ? {p.name} : hipStreamPerThread" if p.name in streams else p.name for p in function.params
         ]

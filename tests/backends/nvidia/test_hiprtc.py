@@ -93,6 +93,10 @@ def test_hips_kernel_language_compiles_to_a_cubin_without_a_warning(name):
     assert (made.status, made.log, made.code[:4]) == ("HIPRTC_SUCCESS", "", b"\x7fELF")
 
 
+def test_a_byte_order_mark_is_skipped():
+    assert compiled('\ufeff#include "a.h"', headers={"a.h": "\ufeff" + SAXPY})[:2] == ("HIPRTC_SUCCESS", "")
+
+
 def test_an_error_is_reported_at_the_programs_own_line():
     made = compiled("\n\n__global__ void k() { missing(); }")
     assert (made.status, made.code) == ("HIPRTC_ERROR_COMPILATION", b"")

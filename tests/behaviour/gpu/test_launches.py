@@ -150,5 +150,8 @@ def test_a_masked_stream_keeps_to_its_share_and_is_ordered_with_the_null_stream(
     check(hip.hipMemcpy(back, used, back.nbytes, DEFAULT))
     same(back, on_host(used))
     assert 0 < back.sum() <= 16
+    launch(function, 1, used, 50 * attribute("WallClockRate"))
+    check(hip.hipMemsetAsync(used, 0, back.nbytes, stream))
+    same(on_host(used), 0)
     same(check(hip.hipExtStreamGetCUMask(stream, 16))[:2], [0xFFFF, 0])
     check(hip.hipStreamDestroy(stream))

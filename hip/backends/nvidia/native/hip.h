@@ -1,6 +1,8 @@
 // What the runtime's files share. HIP's handles are CUDA's: a kernel is a CUfunction, and a library a CUmodule.
 #pragma once
 
+#include <atomic>
+
 #include "nvidia/hip.h"
 
 #define REQUIRE(condition) do { if (!(condition)) return noted(hipErrorInvalidValue); } while (0)
@@ -15,6 +17,24 @@ inline hipError_t enter() {
     nv_CUcontext current = nullptr;
     return !nv_cuCtxGetCurrent(&current) && current ? hipSuccess : enter_primary_context();
 }
+
+extern std::atomic<bool> has_masked_streams;
+void order_masked_streams(bool null_stream_first);
+
+// Stands around what is queued on `stream`. On the null stream, that follows and precedes the masked streams' work.
+class NullStreamOrder {
+public:
+    explicit NullStreamOrder(hipStream_t stream)
+        : applies(has_masked_streams.load(std::memory_order_relaxed) && (!stream || stream == hipStreamLegacy)) {
+        if (applies) order_masked_streams(false);
+    }
+    ~NullStreamOrder() {
+        if (applies) order_masked_streams(true);
+    }
+
+private:
+    bool applies;
+};
 
 // A reset does not reach green contexts.
 void destroy_masked_streams(int device);

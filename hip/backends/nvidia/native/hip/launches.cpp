@@ -5,8 +5,10 @@
 namespace {
 
 // `launch(kernelParams, extra)` calls the driver.
-template <class Launch> hipError_t launch_with(hipFunction_t function, void **parameters, void **extra, Launch launch) {
+template <class Launch>
+hipError_t launch_with(hipFunction_t function, hipStream_t stream, void **parameters, void **extra, Launch launch) {
     TRY(enter());
+    NullStreamOrder order(stream);
     if (!extra) return status(launch(parameters, nullptr));
     REQUIRE(!parameters);
     PackedArguments packed;
@@ -37,7 +39,7 @@ hipError_t between_events(hipEvent_t start, hipEvent_t stop, hipStream_t stream,
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z,
                                  unsigned int block_x, unsigned int block_y, unsigned int block_z,
                                  unsigned int shared_bytes, hipStream_t stream, void **parameters, void **extra) {
-    return launch_with(function, parameters, extra, [&](void **addresses, void **packed) {
+    return launch_with(function, stream, parameters, extra, [&](void **addresses, void **packed) {
         return nv_cuLaunchKernel((nv_CUfunction)function, grid_x, grid_y, grid_z, block_x, block_y, block_z,
                                  shared_bytes, (nv_CUstream)stream, addresses, packed);
     });
@@ -67,7 +69,7 @@ hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG *config, hipFunction_t f
     nv_CUlaunchConfig theirs;
     CONVERT(plain, theirs);
     theirs.attrs = attributes;
-    return launch_with(function, parameters, extra, [&](void **addresses, void **packed) {
+    return launch_with(function, config->hStream, parameters, extra, [&](void **addresses, void **packed) {
         return nv_cuLaunchKernelEx(&theirs, (nv_CUfunction)function, addresses, packed);
     });
 }

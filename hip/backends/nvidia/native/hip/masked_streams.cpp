@@ -1,7 +1,8 @@
 // Streams that keep to some of a device's multiprocessors, each in a green context of its own.
 //
 // The driver shares multiprocessors out in groups, of 8 on an H100. A stream gets each group of which its mask names
-// a member, counting from the first group.
+// a member, counting from the first group. A green context's streams ignore the null stream, and HIP's masked ones do
+// not, so `NullStreamOrder` orders them with events.
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -17,6 +18,7 @@ struct Masked {
     int device;
     Mask mask;
     nv_CUgreenCtx context = nullptr;
+    nv_cudaEvent_t event = nullptr;
 };
 
 struct Streams {
@@ -50,17 +52,32 @@ hipError_t make_context(const nv_CUdevResource &whole, Masked &made) {
     return status(nv_cuGreenCtxCreate(&made.context, description, made.device, nv_CU_GREEN_CTX_DEFAULT_STREAM));
 }
 
-// cuGreenCtxStreamCreate makes only streams that ignore the null stream, which HIP's masked ones do not.
-hipError_t make_stream(nv_CUgreenCtx green, hipStream_t *stream) {
-    nv_CUcontext context;
-    TRY(status(nv_cuCtxFromGreenCtx(&context, green)));
-    TRY(status(nv_cuCtxPushCurrent(context)));
-    nv_CUresult result = nv_cuStreamCreate((nv_CUstream *)stream, 0);
-    nv_cuCtxPopCurrent(&context);
-    return status(result);
+hipError_t make_stream(Masked &made, hipStream_t *stream) {
+    TRY(status(nv_cudaEventCreateWithFlags(&made.event, nv_cudaEventDisableTiming)));
+    return status(nv_cuGreenCtxStreamCreate((nv_CUstream *)stream, made.context, nv_CU_STREAM_NON_BLOCKING, 0));
+}
+
+hipError_t release(const Masked &masked) {
+    if (masked.event) nv_cudaEventDestroy(masked.event);
+    return status(nv_cuGreenCtxDestroy(masked.context));
 }
 
 }  // namespace
+
+std::atomic<bool> has_masked_streams;
+
+void order_masked_streams(bool null_stream_first) {
+    int device;
+    if (nv_cudaGetDevice(&device)) return;
+    std::lock_guard guard(streams.lock);
+    for (const auto &[stream, masked] : streams.masked) {
+        nv_cudaStream_t first = (nv_cudaStream_t)stream, second = nullptr;
+        nv_cudaStreamCaptureStatus capturing;
+        if (masked.device != device || nv_cudaStreamIsCapturing(first, &capturing) || capturing) continue;
+        if (null_stream_first) std::swap(first, second);
+        if (!nv_cudaEventRecord(masked.event, first)) nv_cudaStreamWaitEvent(second, masked.event, 0);
+    }
+}
 
 hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, const uint32_t *mask) {
     REQUIRE(stream && words && mask);
@@ -74,12 +91,16 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t *stream, uint32_t words, con
     // As in ROCm, a mask that names none of the device's units means all of them.
     if (made.mask == all || made.mask == Mask(all.size())) return hipStreamCreate(stream);
     TRY(make_context(whole, made));
-    if (hipError_t failure = make_stream(made.context, stream)) {
-        nv_cuGreenCtxDestroy(made.context);
+    if (hipError_t failure = make_stream(made, stream)) {
+        release(made);
         return failure;
     }
-    std::lock_guard guard(streams.lock);
-    streams.masked[*stream] = made;
+    {
+        std::lock_guard guard(streams.lock);
+        streams.masked[*stream] = made;
+        has_masked_streams = true;
+    }
+    order_masked_streams(true);
     return hipSuccess;
 }
 
@@ -99,10 +120,11 @@ hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t *m
 hipError_t hipStreamDestroy(hipStream_t stream) {
     std::unique_lock guard(streams.lock);
     auto masked = streams.masked.extract(stream);
+    has_masked_streams = !streams.masked.empty();
     guard.unlock();
     if (masked) nv_cudaStreamSynchronize((nv_cudaStream_t)stream);  // its work must not outlive its context
     TRY(status(nv_cudaStreamDestroy((nv_cudaStream_t)stream)));
-    return masked ? status(nv_cuGreenCtxDestroy(masked.mapped().context)) : hipSuccess;
+    return masked ? release(masked.mapped()) : hipSuccess;
 }
 
 void destroy_masked_streams(int device) {

@@ -21,6 +21,7 @@ void call_back(nv_cudaStream_t, nv_cudaError theirs, void *pending) {
 
 hipError_t hipStreamAddCallback(hipStream_t stream, hipStreamCallback_t function, void *data, unsigned int flags) {
     REQUIRE(function);
+    NullStreamOrder order(stream);
     std::unique_ptr<Callback> callback(new Callback{function, stream, data});
     TRY(status(nv_cudaStreamAddCallback((nv_cudaStream_t)stream, call_back, callback.get(), flags)));
     callback.release();

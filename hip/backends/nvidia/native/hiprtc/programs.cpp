@@ -49,6 +49,9 @@ bool has_null(int count, const char *const *strings) {
     return count < 0 || (count && (!strings || std::count(strings, strings + count, nullptr)));
 }
 
+// clang skips a byte order mark, and NVRTC does not.
+const char *without_mark(const char *text) { return strncmp(text, "\xEF\xBB\xBF", 3) ? text : text + 3; }
+
 std::string log_of(nv_nvrtcProgram compiler) {
     size_t size = 0;
     nv_nvrtcGetProgramLogSize(compiler, &size);
@@ -86,13 +89,14 @@ hiprtcResult hiprtcCreateProgram(hiprtcProgram *made, const char *source, const 
     program->notice_mentions(source);
     for (int i = 0; i < count; i++) program->notice_mentions(texts[i]);
     std::vector<const char *> all_texts(texts, texts + count), all_names(names, names + count);
+    for (const char *&text : all_texts) text = without_mark(text);
     for (const Header &header : KERNEL_HEADERS) {
         if (std::count(names, names + count, std::string_view(header.name))) continue;
         all_names.push_back(header.name);
         all_texts.push_back(header.text);
     }
-    TRY(status(nv_nvrtcCreateProgram(&program->compiler, source, name, all_names.size(), all_texts.data(),
-                                     all_names.data())));
+    TRY(status(nv_nvrtcCreateProgram(&program->compiler, without_mark(source), name, all_names.size(),
+                                     all_texts.data(), all_names.data())));
     *made = (hiprtcProgram)program.release();
     return HIPRTC_SUCCESS;
 }

@@ -3,6 +3,7 @@
 import ctypes
 import enum
 import inspect
+import mmap
 import pickle
 import pydoc
 
@@ -93,6 +94,16 @@ def test_attributes_come_back_typed(upload):
     for value in (2**64 - 1, 2**33, ctypes.c_uint64(5), 0):
         check(hip.hipMemPoolSetAttribute(pool, threshold, value))
         assert check(hip.hipMemPoolGetAttribute(pool, threshold)) == getattr(value, "value", value)
+
+
+def test_a_number_is_not_taken_for_an_address_that_is_only_reserved():
+    pool, threshold = check(hip.hipDeviceGetDefaultMemPool(0)), hip.hipMemPoolAttrReleaseThreshold
+    reserved = mmap.mmap(-1, mmap.PAGESIZE)
+    number = np.frombuffer(reserved, "u1").ctypes.data
+    assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(number), mmap.PAGESIZE, 0) == 0
+    for value in (number, 0):
+        check(hip.hipMemPoolSetAttribute(pool, threshold, value))
+        assert check(hip.hipMemPoolGetAttribute(pool, threshold)) == value
 
 
 def test_range_attributes_come_back_typed():

@@ -248,12 +248,19 @@ cdef int host_view_of(value, View *view, Keep *keep) except -1:
     return 0
 
 
-cdef extern from "<sys/mman.h>":
-    int msync(void *address, size_t length, int flags)
-    int MS_ASYNC
+cdef extern from *:
+    """
+    #include <errno.h>
+    #include <sys/syscall.h>
+    #include <unistd.h>
 
-cdef extern from "<unistd.h>":
-    int getpagesize()
+    /* Being mapped is not enough: NVIDIA's driver reserves addresses from 8 GiB up. The kernel reads the signal mask
+       before it refuses the action, and so tells us without a fault. */
+    static int hipb_is_readable(uintptr_t address) {
+        return syscall(SYS_rt_sigprocmask, ~0, address & ~(uintptr_t)7, NULL, (size_t)8) == -1 && errno == EINVAL;
+    }
+    """
+    bint is_readable "hipb_is_readable"(uintptr_t address)
 
 
 cdef bint is_address(value, bint maybe_device) except -1:
@@ -265,4 +272,4 @@ cdef bint is_address(value, bint maybe_device) except -1:
     cdef uintptr_t address = value
     if maybe_device and address >> 32:
         return True
-    return msync(<void *>(address - address % getpagesize()), 1, MS_ASYNC) == 0
+    return is_readable(address)

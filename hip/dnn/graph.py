@@ -1,0 +1,306 @@
+"""A graph's way from its operations to an execution, and to JSON and back."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from hip._dnn import model, storage
+from hip._dnn.enums import BehaviorNote, BuildPlanPolicy, ErrorCode, HeuristicMode
+from hip._dnn.errors import GraphError, require, returns_error
+from hip._dnn.fields import HEURISTIC_MODE, INTEGER, TEXT, Kind, accepted, instance_of, list_of
+from hip._dnn.tensor import Tensor
+from hip.dnn import descriptors
+from hip.dnn.builder import Builder
+from hip.dnn.descriptors import DESCRIPTOR, DESCRIPTORS, Descriptor
+from hip.dnn.handle import Handle, live
+from hip.dnn.variant_pack import Executor
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+_DEFAULT_MODES = (HeuristicMode.FALLBACK,)
+_NOTES = list_of(Kind("BEHAVIOR_NOTE", int))
+
+
+@dataclass
+class _Plan:
+    engine_id: int
+    configuration: Descriptor
+    built: Descriptor | None = None
+    workspace_size: int = 0
+
+
+@dataclass
+class _Lowered:
+    handle: Handle
+    descriptor: Descriptor
+    executor: Executor
+    plans: list[_Plan] = field(default_factory=list)
+    active: _Plan | None = None
+
+    def engine(self, engine_id: int) -> Descriptor:
+        engine = Descriptor.create("ENGINE_DESCRIPTOR").set("ENGINE_OPERATION_GRAPH", DESCRIPTOR, self.descriptor)
+        return engine.set("ENGINE_GLOBAL_INDEX", INTEGER, engine_id).finalize()
+
+    def ranked(self, modes: Sequence[HeuristicMode]) -> list[_Plan]:
+        wanted = accepted(list_of(HEURISTIC_MODE), modes, "create_execution_plans", "modes")
+        known = [each for each in wanted if descriptors.names().find(f"HEUR_MODE_{each.name}") is not None]
+        heuristics = Descriptor.create("ENGINEHEUR_DESCRIPTOR")
+        heuristics.set("ENGINEHEUR_OPERATION_GRAPH", DESCRIPTOR, self.descriptor)
+        heuristics.set("ENGINEHEUR_MODE", HEURISTIC_MODE, [*known, *_DEFAULT_MODES][0]).finalize()
+        if not (count := heuristics.count("ENGINEHEUR_RESULTS", DESCRIPTORS)):
+            raise GraphError(f"no engine supports the graph: {descriptors.last_error()}", ErrorCode.GRAPH_NOT_SUPPORTED)
+        plans = []
+        empty = [Descriptor.create("ENGINECFG_DESCRIPTOR", heuristics) for _ in range(count)]
+        for configuration in heuristics.fill("ENGINEHEUR_RESULTS", empty):
+            engine = Descriptor(configuration.finalize().get("ENGINECFG_ENGINE", DESCRIPTOR))
+            plans.append(_Plan(engine.get("ENGINE_GLOBAL_INDEX", INTEGER), configuration))
+        return plans
+
+
+class Graph(Builder):
+    """Operations on tensors. `build` runs the steps from `validate` to `build_plans`, and `execute` runs a plan.
+
+    The steps return an `Error`. A method that returns a value raises `GraphError`, a `RuntimeError`, instead.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._lowered: _Lowered | None = None
+        self._obstacle: GraphError | None = None  # why there are no plans
+        self._preferred_name = ""
+        self._barred: set[int | str] = set()
+        self._workspace_limit: int | None = None
+
+    def _changed(self) -> None:
+        self._lowered = self._obstacle = None
+
+    def _built(self) -> _Lowered:
+        if not self._lowered:
+            raise self._obstacle or GraphError("call build_operation_graph first")
+        return self._lowered
+
+    def _plans(self) -> list[_Plan]:
+        if not self._built().plans:
+            raise self._obstacle or GraphError("call create_execution_plans first")
+        return self._built().plans
+
+    def _plan_at(self, index: int) -> _Plan:
+        require(0 <= index < len(self._plans()), f"plan_index is {index}, and there are {len(self._plans())} plans")
+        return self._plans()[index]
+
+    def _active(self) -> _Plan:
+        if not (active := self._built().active):
+            raise self._obstacle or GraphError("call build_plans first")
+        return active
+
+    def _complete(self) -> None:
+        model.complete(self)
+        model.assign_uids(self)
+
+    def _lower(self, handle: Handle) -> None:
+        self._changed()
+        self._complete()
+        require(self.operations, "the graph has no operations")
+        try:
+            self._lowered = _Lowered(handle, descriptors.lower(self, handle), Executor(self))
+        except GraphError as error:
+            self._obstacle = error
+            raise
+
+    def get_tensors_by_uid(self) -> dict[int, Tensor]:
+        """Those that have one."""
+        return {each.get_uid(): each for each in model.tensors_of(self.operations) if each.has_uid()}
+
+    @returns_error
+    def validate(self) -> None:
+        """Checks the graph, and infers the types, dims and strides that are not set."""
+        model.complete(self)
+
+    @returns_error
+    def checkNoDuplicateTensorIds(self) -> None:
+        model.check_uids(self)
+
+    @returns_error
+    def topologicallySortGraph(self) -> None:
+        model.sort_operations(self)
+
+    @returns_error
+    def build_operation_graph(self, handle: Handle) -> None:
+        """Validates, gives UIDs to the tensors that lack one, and describes the graph to hipDNN."""
+        self._lower(live(handle, "build_operation_graph"))
+
+    @returns_error
+    def create_execution_plans(self, modes: Sequence[HeuristicMode] = _DEFAULT_MODES) -> None:
+        """Makes a plan for each engine that can run the graph, the best first."""
+        lowered = self._built()
+        try:
+            lowered.plans, lowered.active = lowered.ranked(modes), None
+        except GraphError as error:
+            self._obstacle = error
+            raise
+
+    @returns_error
+    def create_execution_plan_ext(self, engine_id: int) -> None:
+        """Makes this engine's plan the only one."""
+        lowered = self._built()
+        engine = lowered.engine(accepted(INTEGER, engine_id, "create_execution_plan_ext", "engine_id"))
+        configuration = Descriptor.create("ENGINECFG_DESCRIPTOR").set("ENGINECFG_ENGINE", DESCRIPTOR, engine)
+        lowered.plans, lowered.active = [_Plan(engine_id, configuration.finalize())], None
+
+    @returns_error
+    def check_support(self) -> None:
+        """Says why, if no engine can run the graph."""
+        allowed = [plan for plan in self._plans() if not self._is_barred(plan)]
+        require(allowed, "every engine that supports the graph is deselected", ErrorCode.GRAPH_NOT_SUPPORTED)
+
+    def _name(self, plan: _Plan) -> str:
+        return self._built().handle.engine_id_to_name(plan.engine_id)
+
+    def _is_barred(self, plan: _Plan) -> bool:
+        return bool(self._barred and self._barred & {plan.engine_id, self._name(plan)})
+
+    def _build_plan(self, plan: _Plan) -> _Plan:
+        require(not self._is_barred(plan), f"engine {plan.engine_id} is deselected")
+        if not plan.built:
+            built = Descriptor.create("EXECUTION_PLAN_DESCRIPTOR")
+            built.set("EXECUTION_PLAN_ENGINE_CONFIG", DESCRIPTOR, plan.configuration).finalize()
+            plan.built, plan.workspace_size = built, built.get("EXECUTION_PLAN_WORKSPACE_SIZE", INTEGER)
+        too_large = self._workspace_limit is not None and plan.workspace_size > self._workspace_limit
+        require(not too_large, f"it needs {plan.workspace_size} bytes of workspace, which is over the limit")
+        return plan
+
+    def _is_preferred(self, plan: _Plan) -> bool:
+        return plan.engine_id == self.preferred_engine_id or (
+            bool(self._preferred_name) and self._name(plan) == self._preferred_name
+        )
+
+    @returns_error
+    def build_plans(self, policy: BuildPlanPolicy = BuildPlanPolicy.HEURISTICS_CHOICE) -> None:
+        """Makes active the preferred engine's plan, or else the best that builds. `ALL` builds the others too."""
+        build_all = accepted(Kind("", instance_of(BuildPlanPolicy)), policy, "build_plans", "policy") is policy.ALL
+        built, reasons = [], []
+        for plan in sorted(self._plans(), key=self._is_preferred, reverse=True):
+            try:
+                built.append(self._build_plan(plan))
+            except GraphError as error:
+                reasons.append(f"{self._name(plan)}: {error}")
+            if built and not build_all:
+                break
+        require(built, "; ".join(reasons), ErrorCode.GRAPH_EXECUTION_PLAN_CREATION_FAILED)
+        self._built().active = built[0]
+
+    @returns_error
+    def build_plan_at_index(self, plan_index: int) -> None:
+        """Builds that plan, and makes it active."""
+        self._built().active = self._build_plan(self._plan_at(plan_index))
+
+    @returns_error
+    def build(self, handle: Handle, modes: Sequence[HeuristicMode] = _DEFAULT_MODES) -> None:
+        """All the steps up to `build_plans`."""
+        self.build_operation_graph(handle).check()
+        self.create_execution_plans(modes).check()
+        self.check_support().check()
+        self.build_plans().check()
+
+    def _execute(self, handle: Handle, variant_pack: Mapping[Any, Any], workspace: Any, plan: _Plan) -> None:
+        if not plan.built:
+            raise GraphError("that plan is not built")
+        self._built().executor.run(handle, plan.built, plan.workspace_size, variant_pack, workspace)
+
+    @returns_error
+    def execute(self, handle: Handle, variant_pack: Mapping[Any, Any], workspace: Any = 0) -> None:
+        """Queues the active plan on the handle's stream. `variant_pack` maps tensors, or their UIDs, to memory."""
+        self._execute(live(handle, "execute"), variant_pack, workspace, self._active())
+
+    @returns_error
+    def execute_plan_at_index(
+        self, handle: Handle, variant_pack: Mapping[Any, Any], workspace: Any, plan_index: int
+    ) -> None:
+        self._execute(live(handle, "execute_plan_at_index"), variant_pack, workspace, self._plan_at(plan_index))
+
+    def get_workspace_size(self) -> int:
+        return self._active().workspace_size
+
+    def get_workspace_size_plan_at_index(self, plan_index: int) -> int:
+        return self._build_plan(self._plan_at(plan_index)).workspace_size
+
+    def get_autotune_workspace_size(self) -> int:
+        """The most that any built plan needs."""
+        return max((plan.workspace_size for plan in self._lowered.plans), default=0) if self._lowered else 0
+
+    def get_execution_plan_count(self) -> int:
+        return len(self._lowered.plans) if self._lowered else 0
+
+    def get_execution_plan_engine_id(self) -> int:
+        return self._active().engine_id
+
+    def get_plan_name(self, handle: Handle | None = None) -> str:
+        """The name of the active plan's engine."""
+        return (handle or self._built().handle).engine_id_to_name(self._active().engine_id)
+
+    def get_plan_name_at_index(self, plan_index: int, handle: Handle | None = None) -> str:
+        return (handle or self._built().handle).engine_id_to_name(self._plan_at(plan_index).engine_id)
+
+    def get_plan_steps(self) -> list[str]:
+        """A line for each step of the active plan, on the NVIDIA and CPU back ends. AMD's API lacks this method."""
+        built = self._active().built
+        assert built
+        return list(json.loads(built.get("EXECUTION_PLAN_JSON_REPRESENTATION", TEXT))["steps"])
+
+    def get_ranked_engine_ids(self, modes: Sequence[HeuristicMode] = _DEFAULT_MODES) -> list[int]:
+        return [plan.engine_id for plan in self._built().ranked(modes)]
+
+    def get_behavior_notes_for_engine(self, engine_id: int) -> list[BehaviorNote]:
+        numbers = self._built().engine(engine_id).get("ENGINE_BEHAVIOR_NOTE", _NOTES)
+        return [note for note in BehaviorNote if descriptors.names().find(f"BEHAVIOR_NOTE_{note.name}") in numbers]
+
+    def set_preferred_engine_id_ext(self, engine: int | str | None = None) -> Self:
+        """An engine's ID or name. If its plan does not build, another is used."""
+        self.preferred_engine_id = None if isinstance(engine, str) else engine
+        self._preferred_name = engine if isinstance(engine, str) else ""
+        return self
+
+    def deselect_engines(self, engines: Iterable[int | str]) -> Self:
+        """By ID or name."""
+        self._barred.update([engines] if isinstance(engines, str) else engines)
+        return self
+
+    def deselect_workspace_greater_than(self, workspace: int) -> Self:
+        self._workspace_limit = accepted(INTEGER, workspace, "deselect_workspace_greater_than", "workspace")
+        return self
+
+    def to_json(self) -> str:
+        """In AMD's schema. It validates first, and gives UIDs to the tensors that lack one."""
+        self._complete()
+        return storage.to_json(self)
+
+    def to_binary(self) -> bytes:
+        """In hip-bindings' own versioned form."""
+        self._complete()
+        return storage.to_binary(self)
+
+    def _restore(self, function: str, read: Callable[[Any], model.Model], handle: Any, data: Any, types: Any) -> None:
+        if data is None:
+            handle, data = None, handle
+        if not isinstance(data, types):
+            raise TypeError(f"{function}: cannot read a graph from {type(data).__name__}")
+        handle = None if handle is None else live(handle, function)
+        restored = read(data if isinstance(data, str) else bytes(data))
+        self.values, self.operations = restored.values, restored.operations
+        self._changed()
+        if handle is not None:
+            self._lower(handle)
+
+    @returns_error
+    def from_json(self, handle: Handle | str | None = None, json_string: str | None = None) -> None:
+        """Replaces this graph, unless the text is bad. With a handle before the text, it also builds the graph."""
+        self._restore("from_json", storage.from_json, handle, json_string, str | bytes)
+
+    @returns_error
+    def from_binary(self, handle: Handle | bytes | None = None, data: bytes | None = None) -> None:
+        """As `from_json`, for what `to_binary` wrote."""
+        self._restore("from_binary", storage.from_binary, handle, data, bytes | bytearray | memoryview)

@@ -1,0 +1,43 @@
+"""Handles, which in cuDNN's frontend are integers, and kernel caches."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from hip import dnn
+
+_live: dict[int, dnn.Handle] = {}
+
+
+def find(handle: int | dnn.Handle, function: str) -> dnn.Handle:
+    if isinstance(handle, dnn.Handle):
+        return handle
+    if handle not in _live:
+        raise RuntimeError(f"{function}: handle {handle!r} is not a live one from create_handle")
+    return _live[handle]
+
+
+def create_handle() -> int:
+    handle = dnn.Handle()
+    _live[int(handle)] = handle
+    return int(handle)
+
+
+def destroy_handle(handle: int) -> None:
+    dnn.destroy_handle(_live.pop(int(find(handle, "destroy_handle"))))
+
+
+def set_stream(handle: int, stream: Any) -> None:
+    find(handle, "set_stream").set_stream(stream)
+
+
+def get_stream(handle: int) -> int:
+    return find(handle, "get_stream").get_stream()
+
+
+class kernel_cache:
+    """`pygraph` accepts one and needs none: hipDNN's engines decide for themselves which kernels to keep."""
+
+
+def create_kernel_cache() -> kernel_cache:
+    return kernel_cache()

@@ -155,3 +155,10 @@ def test_a_masked_stream_keeps_to_its_share_and_is_ordered_with_the_null_stream(
     same(on_host(used), 0)
     same(check(hip.hipExtStreamGetCUMask(stream, 16))[:2], [0xFFFF, 0])
     check(hip.hipStreamDestroy(stream))
+
+
+def test_a_streams_attribute_reads_back():
+    stream, policy = check(hip.hipStreamCreate()), hip.hipLaunchAttributeSynchronizationPolicy
+    check(hip.hipStreamSetAttribute(stream, policy, hip.hipLaunchAttributeValue(syncPolicy=hip.hipSyncPolicyYield)))
+    assert check(hip.hipStreamGetAttribute(stream, policy)).syncPolicy == hip.hipSyncPolicyYield
+    check(hip.hipStreamDestroy(stream))

@@ -1,6 +1,7 @@
 """What the hand-written runtime asks of a recording stand-in for CUDA."""
 
 import ctypes
+import os
 import threading
 from ctypes import byref, c_size_t, c_void_p
 
@@ -9,7 +10,7 @@ import pytest
 from tests.support.nvidia.nvrtc import compiled
 from tests.support.nvidia.recorder import store
 
-INVALID_VALUE, INVALID_IMAGE, NOT_READY, OUT_OF_RESOURCES = 1, 200, 600, 701
+INVALID_VALUE, INVALID_IMAGE, FILE_NOT_FOUND, NOT_READY, OUT_OF_RESOURCES = 1, 200, 301, 600, 701
 
 
 def describe_parameters(cuda, places):
@@ -114,6 +115,12 @@ def test_a_cubin_file_that_is_cut_short_never_reaches_the_driver(cuda, tmp_path,
     (path := tmp_path / "short.cubin").write_bytes(compiled(KERNELS).code[:kept])
     assert cuda.hip.hipModuleLoad(byref(c_void_p()), bytes(path)) == INVALID_IMAGE
     assert not cuda.arguments("cuModuleLoadDataEx")
+
+
+def test_only_a_regular_file_is_loaded(cuda, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    for path in (tmp_path, tmp_path / "pipe", tmp_path / "absent"):
+        assert cuda.hip.hipModuleLoad(byref(c_void_p()), bytes(path)) == FILE_NOT_FOUND
 
 
 def test_the_linker_takes_our_bitcode_as_ptx_and_refuses_llvms(cuda):

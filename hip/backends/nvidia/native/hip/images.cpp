@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 bool is_elf(const void *image) { return !strncmp((const char *)image, ELFMAG, SELFMAG); }
 
@@ -16,7 +17,8 @@ bool is_cut_short(std::string_view image) {
 
 hipError_t read_file(const char *path, std::string &contents) {
     REQUIRE(path);
-    FILE *file = fopen(path, "rbe");
+    struct stat facts;
+    FILE *file = stat(path, &facts) || !S_ISREG(facts.st_mode) ? nullptr : fopen(path, "rbe");  // others may not end
     if (!file) return noted(hipErrorFileNotFound);
     char block[16384];
     while (size_t count = fread(block, 1, sizeof block, file)) contents.append(block, count);

@@ -105,3 +105,8 @@ def others(library: Library, description: model.Description, rocm: str) -> list[
         if library.name in store
     ]
     return [each for each in found if (each.rocm, each.soname) != (rocm, soname(library, description))]
+
+
+def of_back_ends(library: Library, built: model.Description | None) -> model.Description:
+    """The back ends have the committed ABI, unless no release stands behind it: those follow the build's."""
+    return built if built and library.keep_shipped else shipped()[library.name]

@@ -30,7 +30,7 @@ BACK_END_PARTS: list[Callable[[Build], list[Target]]] = [
 
 
 def _back_ends(build: Build, libraries: list[catalogue.Library]) -> list[Target]:
-    descriptions = {each.name: generations.shipped()[each.name] for each in libraries}
+    descriptions = {each.name: generations.of_back_ends(each, build.descriptions.get(each.name)) for each in libraries}
     committed = dataclasses.replace(
         build, libraries={each.name: each for each in libraries}, descriptions=descriptions, foreign=False
     )

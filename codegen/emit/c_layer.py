@@ -132,7 +132,7 @@ def pyx(scope: model.Description, library: Library, rocm: str) -> str:
         f"\n        {(each.rocm, each.soname, each.difference.changed, each.difference.symbols)!r},"
         for each in generations.others(library, scope, rocm)
     )
-    back_ends = abi.compare(scope, committed := generations.shipped()[library.name])
+    back_ends = abi.compare(scope, committed := generations.of_back_ends(library, scope))
     translated, translators = c_translation.translators(scope, committed, library)
     backend_symbols = back_ends.symbols | {
         name: committed.functions[name].symbol if name in translated else "" for name in back_ends.changed

@@ -93,7 +93,7 @@ class Guard:
             )
 
     def rebuild(self) -> str:
-        root = self.path
+        root = os.path.realpath(self.path)
         while (root := os.path.dirname(root)).strip("/") and not os.path.isdir(os.path.join(root, "include", "hip")):
             pass
         folder = shlex.quote(root) if root.strip("/") else "/path/to/that/rocm"

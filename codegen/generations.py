@@ -34,7 +34,7 @@ def soname(library: Library, description: model.Description) -> str:
     if older or not version or library.name not in shipped():
         return older[-1] if older else current
     stem, _, number = current.rpartition(".")
-    follows_major = number == str(_version(shipped()[library.name])[0])
+    follows_major = number.isdigit() and int(number) == _version(shipped()[library.name])[0]
     return f"{stem}.{version[0]}" if follows_major and version[0] > int(number) else current
 
 

@@ -81,6 +81,7 @@ def test_a_change_is_found_from_either_of_two_records_that_reach_each_other(tmp_
         ("hipsparse", "3.2.0", "libhipsparse.so.1"),
         ("hipsolver", "2.4.0", "libhipsolver.so.0"),
         ("hipfft", "2.0.0", "libhipfft.so.0"),
+        ("hipdnn", "1.0.0", "libhipdnn_backend.so"),
     ],
 )
 def test_the_soname_follows_the_headers_version(name, version, soname):

@@ -167,7 +167,7 @@ def test_null_is_refused_where_the_library_would_crash(null):
 
 @pytest.mark.parametrize("form", [lambda program: program, lambda program: program.createRef()])
 def test_a_destroyed_handle_is_refused(form):
-    program = check(hiprtc.hiprtcCreateProgram("", "name", 0, None, None))
+    program = check(hiprtc.hiprtcCreateProgram("int a;", "name", 0, None, None))
     check(hiprtc.hiprtcDestroyProgram(form(program)))
     with pytest.raises(ValueError, match="has been destroyed"):
         hiprtc.hiprtcDestroyProgram(form(program))

@@ -42,6 +42,9 @@ for index in "${!options[@]}"; do
     case ${options[index]} in --rocm=none | --rocm=/* | --libs=*) ;; *) options[index]="--rocm=$OLDPWD/${options[index]#*=}" ;; esac
 done
 
+# The tests know the committed descriptions, whatever ROCm this machine has.
+[[ $command != test || ${options[*]} == *--rocm=* ]] || options+=(--rocm=none)
+
 python=$PWD/.venv/bin/python
 export PATH="$PWD/.venv/bin:$PATH"
 

@@ -2,47 +2,36 @@
 
 __version__ = "0.1.0"
 
+try:
+    from hip._version import *  # noqa: F403
+    from hip._version import LEFT_OUT as _LEFT_OUT
+    from hip._version import MODULES as _MODULES
+except ModuleNotFoundError:
+    raise ImportError("hip-bindings is not built yet: run ./build.sh in its checkout, or pip install it") from None
+
+_IN_RUNTIME = {"check": "checking", "Error": "checking", "DeviceArray": "core", "Pointer": "core"}
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from hip._runtime.checking import Error as Error
     from hip._runtime.checking import check as check
     from hip._runtime.core import DeviceArray as DeviceArray
     from hip._runtime.core import Pointer as Pointer
-    from hip._version import *  # noqa: F403
+else:
 
-_ELSEWHERE = {"check": "checking", "Error": "checking", "DeviceArray": "core", "Pointer": "core"}
-
-
-def _built() -> dict[str, object]:
-    """The generated constants, which also say which libraries were built."""
-    try:
-        return vars(__import__("hip._version", fromlist=["_"]))
-    except ModuleNotFoundError:
-        raise ImportError("hip-bindings is not built yet: run ./build.sh in its checkout, or pip install it") from None
-
-
-def __dir__() -> list[str]:
-    return sorted({*globals(), *_ELSEWHERE, *_built()["__all__"], *_built()["MODULES"]})  # type: ignore[misc]
-
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        if name.startswith("__") and name.endswith("__"):
-            raise AttributeError(f"module 'hip' has no attribute {name!r}")
-        built = _built()
-        if name in _ELSEWHERE:
-            globals()[name] = getattr(__import__(f"hip._runtime.{_ELSEWHERE[name]}", fromlist=["_"]), name)
+    def __getattr__(name: str) -> object:
+        if name in _IN_RUNTIME:
+            globals()[name] = getattr(__import__(f"hip._runtime.{_IN_RUNTIME[name]}", fromlist=["_"]), name)
             return globals()[name]
-        if name in built["__all__"]:
-            return built[name]
-        if name in built["LEFT_OUT"]:
-            raise ImportError(
-                f"hip.{name} was left out of this build: ./build.sh with no --libs builds all that it can"
-            )
+        if name in _LEFT_OUT:
+            raise ImportError(f"hip.{name} was left out of this build, by --libs or for want of its headers")
         try:
             return __import__(f"hip.{name}", fromlist=["_"])
         except ModuleNotFoundError as error:
             if error.name != f"hip.{name}":
                 raise
         raise AttributeError(f"module 'hip' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_IN_RUNTIME, *_MODULES})

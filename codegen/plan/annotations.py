@@ -32,6 +32,7 @@ class TypeNote:
     same_as: str = ""
     stands_for: list[str] = field(default_factory=list)
     stream: bool = False
+    closed: bool = False  # the library aborts on a number that is no member of this enum
     defaults: dict[str, int] = field(default_factory=dict)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -22,6 +23,7 @@ class Value:
     length: int = 0
     host: bool = False  # a pointer that the CPU reads through
     text: bool = False
+    closed: bool = False
     plain: bool = False  # as in CUDA Python: ints for addresses, bytes for strings, and fractions dropped
 
 
@@ -92,5 +94,5 @@ class Values:
         if isinstance(found, model.Typedef):
             return self._class("handle", found.name) if self.is_handle_typedef(found) else self.of(found.type)
         if isinstance(found, model.Enum):
-            return self._class("enum", found.name, ctype.NUMBERS[found.number])
+            return dataclasses.replace(self._class("enum", found.name, ctype.NUMBERS[found.number]), closed=note.closed)
         return self._class("callback" if isinstance(found, model.Callback) else "struct", type_.name)

@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hip import check, hip, hipblas, hiprtc
+from hip import check, hip, hipblas, hiprand, hiprtc
 from hip._util.types import CStr, ImmortalCStr, ListOfBytes, ListOfInt, ListOfPointer, ListOfUnsignedLong, Pointer
 
 VECTORS = {
@@ -173,3 +173,8 @@ def test_a_destroyed_handle_is_refused(form):
         hiprtc.hiprtcDestroyProgram(form(program))
     with pytest.raises(ValueError, match="has been destroyed"):
         hiprtc.hiprtcGetCodeSize(program)
+
+
+def test_a_number_on_which_the_library_would_abort_is_refused():
+    with pytest.raises(ValueError, match="'set': 0 is no member"):
+        hiprand.hiprandGetDirectionVectors32(0)

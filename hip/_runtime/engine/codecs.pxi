@@ -41,15 +41,19 @@ cdef class EnumCodec(Codec):
     cdef Number number
     cdef object kind
     cdef dict members
+    cdef bint closed
 
     def __init__(self, dict plan):
         self.number, self.kind = number_named(plan["code"]), find_type(plan)
         self.size, self.members = self.number.size, {int(each): each for each in self.kind}
+        self.closed = plan.get("closed", False)
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
         if type(value) is not self.kind and not PyLong_CheckExact(value):
             if is_instance(value, "hip._runtime.enums", "Enum") or plain_number(value) is None:
                 raise TypeError(f"expected a {self.kind.__name__} or an int, got {type_name(value)}")
+        if self.closed and value not in self.members:
+            raise ValueError(f"{value} is no member of {self.kind.__name__}")
         return store_number(value, target, &self.number)
 
     cdef object load(self, const void *source, Struct parent):

@@ -1,0 +1,23 @@
+"""Sphinx's settings. The reference is written from the built package before each run."""
+
+import sys
+from pathlib import Path
+
+import hip
+
+HERE = Path(__file__).parent
+sys.path[:0] = [str(HERE), str(HERE.parent)]
+
+import reference_pages  # noqa: E402
+
+reference_pages.write(HERE / "reference")
+
+project = "hip-bindings"
+release = hip.__version__
+extensions = ["myst_parser"]
+myst_heading_anchors = 3
+toc_object_entries = False
+html_theme = "furo"
+html_title = project
+html_show_copyright = False
+html_copy_source = False

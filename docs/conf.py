@@ -9,8 +9,12 @@ HERE = Path(__file__).parent
 sys.path[:0] = [str(HERE), str(HERE.parent)]
 
 import reference_pages  # noqa: E402
+import support_page  # noqa: E402
+
+from codegen.files import write_if_changed  # noqa: E402
 
 reference_pages.write(HERE / "reference")
+write_if_changed(HERE / "reference" / "back-ends.md", support_page.page())
 
 project = "hip-bindings"
 release = hip.__version__

@@ -23,11 +23,9 @@ def _sections(module: ModuleType) -> Iterator[tuple[str, str]]:
     for name in sorted(module.__all__):
         value = getattr(module, name)
         own_name = getattr(value, "__name__", name)
-        if own_name != name or getattr(value, "__module__", module.__name__) not in (module.__name__, "builtins"):
-            if not isinstance(value, int | types.Pointer):
-                yield "Other names", f"* ``{name}`` is ``{own_name}``"
-                continue
-        if inspect.isroutine(value):
+        if own_name != name:
+            yield "Other names", f"* ``{name}`` is ``{own_name}``"
+        elif inspect.isroutine(value):
             yield "Functions", _entry("function", name, value.__doc__ or "")
         elif isinstance(value, enum.EnumMeta):
             members = "\n".join(f"{key} = {each.value}" for key, each in value.__members__.items())  # type: ignore[var-annotated]

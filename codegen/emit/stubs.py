@@ -127,9 +127,10 @@ class StubWriter:
                 given, taken = "Any", "object"
             given = "Any" if field.note.user_data else given
             params.append(f"{field.name}: {taken} = ...")
+            if not field.name.startswith("__"):  # a class would mangle that
+                members.append(f"@property\ndef {field.name}(self) -> {given}: ...")
+                members.append(f"@{field.name}.setter\ndef {field.name}(self, value: {taken}) -> None: ...")
             members += [
-                f"@property\ndef {field.name}(self) -> {given}: ...",
-                f"@{field.name}.setter\ndef {field.name}(self, value: {taken}) -> None: ...",
                 f"def get_{field.name}(self, i: int) -> {given}: ...",
                 f"def set_{field.name}(self, i: int, value: {taken}) -> None: ...",
             ]

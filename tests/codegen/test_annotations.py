@@ -8,7 +8,7 @@ from codegen.errors import GenerationError
 from codegen.plan.library import plan_library
 
 
-def function(name, **params):
+def function(name, /, **params):
     return model.Function(name, ctype.Named("int"), tuple(model.Param(n, ctype.parse(t)) for n, t in params.items()))
 
 

@@ -63,8 +63,8 @@ def test_a_library_is_loaded_only_when_asked_for_and_needs_no_other_package():
         import hip
         print(sorted(name for name in sys.modules if name.startswith("hip")))
         hip.hip.dim3(), hip.hipblas.hipblasSgemm, hip.check, hip.DeviceArray(8).shape
-        print("hip.rccl" in sys.modules, {name.partition(".")[0] for name in set(sys.modules) - before}
-              - sys.stdlib_module_names - {"hip", "cython_runtime"} - {n for n in sys.modules if n.startswith("_cython")})
+        new = {name.partition(".")[0] for name in set(sys.modules) - before if "cython" not in name}
+        print("hip.rccl" in sys.modules, new - sys.stdlib_module_names - {"hip"})
     """
     assert python(program) == ["['hip', 'hip._version']", "False set()"]
 

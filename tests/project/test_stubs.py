@@ -27,8 +27,9 @@ def test_stubtest():
     assert "Success" in run([sys.executable, "-m", "mypy.stubtest", *modules], cwd=ROOT).stdout
 
 
-def test_what_mypy_makes_of_a_program():
-    lines = run([sys.executable, "-m", "mypy", "-c", PROGRAM], cwd=ROOT, check=False).stdout
+def test_what_mypy_makes_of_a_program(tmp_path):
+    (tmp_path / "program.py").write_text(PROGRAM)
+    lines = run([sys.executable, "-m", "mypy", tmp_path / "program.py"], cwd=ROOT, check=False).stdout
     assert re.findall(
         r'Revealed type is "(.*)"', re.sub(r"builtins\.|hip\.hip\.|hip\._runtime\.core\.", "", lines)
     ) == [
@@ -40,4 +41,4 @@ def test_what_mypy_makes_of_a_program():
         "tuple[list[hipGraphNode], int]",
         "bytes",
     ]
-    assert re.findall(r"<string>:(\d+): error", lines) == ["10", "11", "12"]
+    assert re.findall(r"program.py:(\d+): error", lines) == ["10", "11", "12"]

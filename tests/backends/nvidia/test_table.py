@@ -1,8 +1,8 @@
-from codegen.backends import table
+from docs import support_page
 
 
 def test_the_table_shows_which_back_ends_have_each_function():
-    rows = table.page().splitlines()
+    rows = support_page.page().splitlines()
     assert "| `hipGetDeviceProperties` | yes | yes | yes |" in rows  # under another symbol
     assert "| `hipCreateTextureObject` | yes | yes |  |" in rows
     assert "| `hipblasSaxpyBatched` | yes |  | yes |" in rows

@@ -128,25 +128,25 @@ def test_a_function_newer_than_the_annotations_is_listed_and_takes_all_its_point
     assert ("if it was left out" in known, "if it was left out" in new) == (True, False)
 
 
-def forms(name, description):
-    """Of each parameter: its name, whether it is a result, whether it is written, and whether its size is checked."""
-    return {
-        key: [
-            (p.name, p.is_output and p.need, p.written, any(check["slot"] == p.slot for check in function.checks))
-            for p in function.params
-        ]
-        for key, function in plan_library(LIBRARIES[name], description, strict=False).functions.items()
-    }
-
-
 @cache
-def committed_forms(name):
-    return forms(name, generations.shipped()[name])
+def committed_plan(name):
+    return plan_library(LIBRARIES[name], generations.shipped()[name])
+
+
+def form(function):
+    """Of each parameter: its name, whether it is a result, whether it is written, and whether its size is checked."""
+    checked = {check["slot"] for check in function.checks}
+    return [(p.name, p.is_output and p.need, p.written, p.slot in checked) for p in function.params]
 
 
 @pytest.mark.parametrize(("generation", "name"), [case for case in CASES if case[0] != GENERATIONS[0]])
 def test_an_unchanged_function_has_the_same_python_form_in_every_build(generation, name):
-    committed, theirs = generations.shipped()[name], described(generation)[name]
-    expected, found = committed_forms(name), forms(name, foreign.fitted(theirs, committed))
-    unchanged = set(found) & set(expected) - set(abi.compare(theirs, committed).changed)
-    assert {each: found[each] for each in unchanged} == {each: expected[each] for each in unchanged}
+    ours, theirs = committed_plan(name), described(generation)[name]
+    found = plan_library(LIBRARIES[name], foreign.fitted(theirs, ours.scope), strict=False).functions
+    kinds_of_handle = {}
+    for each in set(found) & set(ours.functions) - set(abi.compare(theirs, ours.scope).changed):
+        assert form(found[each]) == form(ours.functions[each]), each
+        for one, other in zip(ours.functions[each].params, found[each].params, strict=True):
+            if one.value.kind == "handle":
+                kinds_of_handle.setdefault(one.value.name, set()).add((other.value.kind, other.value.name))
+    assert not {kind: split for kind, split in kinds_of_handle.items() if len(split) > 1}

@@ -94,8 +94,9 @@ def test_element_types_are_numpys(name):
 def test_only_memory_that_the_cpu_can_read_is_a_buffer(upload):
     device = upload(np.zeros(8, "u1"))
     for array in (device, DeviceArray(int(device))):
-        with pytest.raises(BufferError, match="hipMemcpy"):
-            memoryview(array)
+        for reader in (memoryview, np.asarray):
+            with pytest.raises(BufferError, match="hipMemcpy"):
+                reader(array)
     for allocate, free in [(hip.hipHostMalloc, hip.hipHostFree), (hip.hipMallocManaged, hip.hipFree)]:
         array = check(allocate(16, 1)).configure(typestr="i4")
         np.asarray(array)[:] = [1, 2, 3, 4]

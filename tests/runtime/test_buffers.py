@@ -4,6 +4,7 @@ import array
 import ctypes
 import mmap
 import threading
+import weakref
 
 import numpy as np
 import pytest
@@ -214,3 +215,15 @@ def test_host_arrays_take_lists_but_not_other_widths():
         hip.hipExtStreamCreateWithCUMask(3, [1, 1])
     with pytest.raises(TypeError, match="takes a buffer"):
         hip.hipExtStreamGetCUMask(None, 1, [0])
+
+
+def test_registered_memory_is_kept_until_it_is_unregistered():
+    memory = np.zeros(1 << 20, "u1")
+    alive, address = weakref.ref(memory), memory.ctypes.data
+    with pytest.raises(ValueError, match="'hostPtr': the call needs"):
+        hip.hipHostRegister(memory, memory.nbytes + 1, 0)
+    check(hip.hipHostRegister(memory, memory.nbytes, 0))
+    del memory
+    assert alive() is not None
+    check(hip.hipHostUnregister(address))
+    assert alive() is None

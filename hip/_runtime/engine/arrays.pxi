@@ -186,6 +186,11 @@ cdef class NDBuffer(Pointer):
         if flags & PyBUF_FORMAT:
             buffer.format = <char *>memcpy(numbers + 2 * rank, <const char *>code, len(code))
 
+    def __array__(self, dtype=None, copy=None):
+        """__array__($self, dtype=None, copy=None)\n--\n\n"""
+        # Without this, NumPy would take an array that offers no buffer for a sequence of objects.
+        return (sys.modules["numpy"].array if copy else sys.modules["numpy"].asarray)(memoryview(self), dtype)
+
     def __releasebuffer__(self, Py_buffer *buffer):
         c_free(buffer.internal)
 

@@ -72,8 +72,7 @@ cdef class HandleCodec(Codec):
         self.size, self.kind, self.plain = sizeof(void *), find_type(plan), plan.get("plain", False)
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
-        cdef bint usual = type(value) is self.kind and not (<Handle>value)._destroyed
-        cdef void *address = (<Pointer>value)._ptr if usual else handle_address(value, self.kind)
+        cdef void *address = handle_address(value, self.kind)
         memcpy(target, &address, sizeof(void *))
         return 0
 

@@ -152,9 +152,12 @@ cdef class Function:
 
     cdef inline void place(self, Form *form, PyObject **values, Py_ssize_t count, Frame *frame) noexcept:
         cdef int index
-        if count != self.count:
-            for index in range(self.count):
-                frame.given[index] = NULL
+        if count == self.count:
+            for index in range(count):
+                frame.given[index] = values[index]
+            return
+        for index in range(self.count):
+            frame.given[index] = NULL
         for index in range(count):
             frame.given[form.slots[index]] = values[index]
 
@@ -274,10 +277,19 @@ cdef class Function:
 
 
 cdef inline int convert_one(PyObject *param, Frame *frame) except -1:
-    cdef PyObject *value = frame.given[(<Param>param).slot]
+    cdef int slot = (<Param>param).slot
+    cdef PyObject *value = frame.given[slot]
+    cdef int64_t small = 0
     frame.blamed = param
     if value == NULL:
         return (<Param>param).omit(frame)
+    if PyLong_CheckExact(<object>value):
+        if small_int(<object>value, &small) and small >= 0 and <uint64_t>small < (<Param>param).usual_limit:
+            frame.slots[slot].u8 = small
+            return 0
+    elif Py_TYPE(<object>value) == (<Param>param).usual_class and not (<Handle>value)._destroyed:
+        frame.slots[slot].p = (<Handle>value)._ptr
+        return 0
     return (<Param>param).take(<object>value, frame)
 
 

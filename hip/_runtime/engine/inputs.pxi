@@ -6,6 +6,9 @@ cdef class Param:
     cdef int slot
     cdef bint nullable
     cdef object default
+    # The usual arguments, which need no conversion: ints below `usual_limit`, or handles of `usual_class`.
+    cdef uint64_t usual_limit
+    cdef PyTypeObject *usual_class
 
     def __init__(self, dict plan, resolve):
         self.name, self.slot, self.nullable = sys.intern(plan["name"]), plan["slot"], plan.get("null", True)
@@ -24,12 +27,12 @@ cdef class Param:
 @cython.final
 @cython.internal
 cdef class IntegerParam(Param):
-    """The commonest kind, spared the codec."""
     cdef Number number
 
     def __init__(self, dict plan, resolve):
         super().__init__(plan, resolve)
         self.number = number_in(plan["value"])
+        self.usual_limit = self.number.high
 
     cdef int take(self, value, Frame *frame) except -1:
         frame.slots[self.slot].u8 = integer_bits(value, &self.number)
@@ -45,6 +48,8 @@ cdef class ValueParam(Param):
     def __init__(self, dict plan, resolve):
         super().__init__(plan, resolve)
         self.codec = make_codec(plan["value"])
+        if isinstance(self.codec, HandleCodec) and self.nullable:
+            self.usual_class = <PyTypeObject *>(<HandleCodec>self.codec).kind
 
     cdef int take(self, value, Frame *frame) except -1:
         self.codec.store(value, &frame.slots[self.slot], &frame.keep)

@@ -68,6 +68,7 @@ cdef class ByValue:
     cdef Py_ssize_t align
     cdef int kind
     cdef bint array  # it gives its address to a parameter that is a pointer
+    cdef bint ctypes_scalar
 
 
 cdef ClassCache by_value_classes = ClassCache()
@@ -83,7 +84,7 @@ cdef int kind_of_code(str code) except -1:
 
 cdef object classify_argument(value):
     cdef ByValue found = ByValue()
-    found.kind = VALUE_KIND
+    found.kind, found.ctypes_scalar = VALUE_KIND, source_of(value) == CTYPES_SCALAR
     if is_instance(value, "numpy", "generic"):
         if not is_instance(value, "numpy", "flexible"):  # whose instances differ in alignment
             found.align, found.kind = value.dtype.alignment, kind_of_code(value.dtype.char)
@@ -152,15 +153,14 @@ cdef int put_number(Packing *packing, value) except -1:
     return refuse_kind(place, value) if place.kind == POINTER_KIND else store_float(value, target, place.size)
 
 
+cdef inline bint suits(ByValue how, Place *place) noexcept:
+    return VALUE_KIND in (place.kind, how.kind) or (place.kind == FLOAT) == (how.kind == FLOAT)
+
+
 cdef int put_object(Packing *packing, value, ByValue how) except -1:
     cdef Py_buffer buffer
-    cdef View view
-    cdef int wanted = packing.place.kind if packing.place else VALUE_KIND
-    if wanted != VALUE_KIND and how.kind != VALUE_KIND and (wanted == FLOAT) != (how.kind == FLOAT):
+    if packing.place != NULL and not suits(how, packing.place):
         refuse_kind(packing.place, value)
-    if source_of(value) == CTYPES_SCALAR:
-        ctypes_scalar_view(value, &view)
-        return put(packing, value, view.address, view.size, how.align)
     PyObject_GetBuffer(value, &buffer, PyBUF_FULL_RO)
     PyBuffer_Release(&buffer)  # neither ctypes nor a NumPy scalar can move its bytes
     return put(packing, value, buffer.buf, buffer.len, how.align or value.dtype.alignment)
@@ -183,10 +183,8 @@ cdef int put_memory(Packing *packing, value, Keep *keep) except -1:
 cdef inline int put_argument(Packing *packing, value, Keep *keep) except -1:
     cdef bint takes_pointer = packing.place != NULL and packing.place.kind == POINTER_KIND
     cdef Layout layout
-    if type(value) is DeviceArray:
+    if isinstance(value, NDBuffer):
         return put_memory(packing, value, keep)
-    if PyLong_CheckExact(value) or type(value) is float:
-        return put_number(packing, value)
     how = by_value(value)
     if how is not False and not ((<ByValue>how).array and takes_pointer):
         return put_object(packing, value, <ByValue>how)
@@ -196,6 +194,57 @@ cdef inline int put_argument(Packing *packing, value, Keep *keep) except -1:
     if isinstance(value, (int, float, complex)):
         return put_number(packing, value)
     return put_memory(packing, value, keep)
+
+
+cdef bint put_usual_ctypes(PyObject *value, Place *place, char *target) noexcept:
+    cdef PyObject *how = by_value_classes.get(Py_TYPE(<object>value))
+    cdef View view
+    if how == NULL or how == <PyObject *>False or not (<ByValue>how).ctypes_scalar or not suits(<ByValue>how, place):
+        return False
+    ctypes_scalar_view(<object>value, &view)
+    if view.size != place.size or view.size not in (4, 8):
+        return False
+    write_bits(target, read_bits(view.address, UNSIGNED, view.size), view.size)
+    return True
+
+
+cdef inline bint put_usual(PyObject *value, Place *place, char *target) noexcept:
+    """The arguments of nearly every launch, where they plainly fit. For any other, it declines."""
+    cdef int64_t small = 0
+    cdef double real
+    cdef float narrow
+    if Py_TYPE(<object>value) == <PyTypeObject *>DeviceArray:
+        if place.size != 8 or place.kind == FLOAT or (<NDBuffer>value)._strided:
+            return False
+        write_bits(target, <uintptr_t>(<NDBuffer>value)._ptr, 8)
+        return True
+    if PyLong_CheckExact(<object>value):
+        if place.kind == FLOAT or not small_int(<object>value, &small) or not 0 <= small or place.number.size < 4:
+            return False
+        write_bits(target, small, place.number.size)
+        return True
+    if type(<object>value) is not float:
+        return put_usual_ctypes(value, place, target)
+    if place.kind not in (FLOAT, VALUE_KIND):
+        return False
+    real = PyFloat_AS_DOUBLE(<object>value)
+    if place.size == 8:
+        memcpy(target, &real, 8)
+    elif place.size == 4 and fabs(real) <= FLT_MAX:
+        narrow = <float>real
+        memcpy(target, &narrow, 4)
+    else:
+        return False
+    return True
+
+
+cdef int put_any(Packing *packing, tuple values, tuple types, Py_ssize_t index, Keep *keep) except -1:
+    try:
+        if types is None:
+            return put_argument(packing, values[index], keep)
+        return put_typed(packing, values[index], types[index], keep)
+    except REFUSALS as error:
+        raise located(error, f"kernel argument {index}") from None
 
 
 cdef void **pack_arguments(
@@ -214,19 +263,16 @@ cdef void **pack_arguments(
     cdef Packing packing = Packing(room + head, capacity - head, signature.size, NULL, 0)
     if packing.end <= packing.capacity:
         memset(packing.bytes, 0, packing.end)
-        try:
-            for index in range(count):
-                if signature.count >= 0:
-                    packing.place = &signature.places[index]
-                    packing.offset = packing.place.offset
-                if types is None:
-                    put_argument(&packing, <object>PyTuple_GET_ITEM(values, index), keep)
-                else:
-                    put_typed(&packing, values[index], types[index], keep)
-                if not as_extra:
-                    words[index] = packing.bytes + packing.offset
-        except REFUSALS as error:
-            raise located(error, f"kernel argument {index}") from None
+        for index in range(count):
+            if signature.count >= 0:
+                packing.place = &signature.places[index]
+                packing.offset = packing.place.offset
+            if packing.place == NULL or types is not None or not put_usual(
+                PyTuple_GET_ITEM(values, index), packing.place, packing.bytes + packing.offset
+            ):
+                put_any(&packing, values, types, index, keep)
+            if not as_extra:
+                words[index] = packing.bytes + packing.offset
     if packing.end > MAX_KERNEL_BYTES or count > MAX_KERNEL_BYTES:
         raise ValueError(f"the kernel's arguments take more than the limit of {MAX_KERNEL_BYTES} bytes")
     if packing.end > packing.capacity:

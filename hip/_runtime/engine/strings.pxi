@@ -81,7 +81,8 @@ cdef class CStr(Pointer):
         self._read_only, self._owner = False, [self._owner, *holder.taken()]
 
     cpdef free(self):
-        """free($self)\n--\n\nMakes a CStr null again after `malloc`. The memory goes with the last view of it."""
+        """free($self)\n--\n
+        Makes a CStr null again after `malloc`. The memory goes with the CStr, as views may be about."""
         if self._length < 0:
             raise RuntimeError("CStr.free(): the string's memory did not come from CStr.malloc()")
         self._ptr, self._size, self._length = NULL, -1, -1

@@ -6,6 +6,8 @@ Each time is the best of several, but the simulator's, which is one run. Exits w
 import os
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 os.environ.update(HIP_PYTHON_BACKEND="cpu", HIP_PYTHON_CPU_CACHE="off", NUMBA_ENABLE_CUDASIM="1")
 
@@ -34,8 +36,7 @@ extern "C" __global__ void reduce(const float *x, float *sums) {
 """
 
 
-@cuda.jit
-def simulated_reduce(x, sums):
+def simulated_reduce(x: Any, sums: Any) -> None:
     partial = cuda.shared.array(THREADS, np.float32)
     thread = cuda.threadIdx.x
     partial[thread] = x[cuda.blockIdx.x * cuda.blockDim.x + thread]
@@ -50,7 +51,7 @@ def simulated_reduce(x, sums):
         sums[cuda.blockIdx.x] = partial[0]
 
 
-def best(work, repeats):
+def best(work: Callable[[], object], repeats: int) -> float:
     times = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -59,24 +60,24 @@ def best(work, repeats):
     return min(times)
 
 
-def compile_module():
+def compile_module() -> Any:
     program = check(hiprtc.hiprtcCreateProgram(SOURCE, "benchmark.hip", 0, [], []))
     check(hiprtc.hiprtcCompileProgram(program, 0, []))
     return check(hip.hipModuleLoadData(check(hiprtc.hiprtcGetCode(program))))
 
 
-def managed(values):
+def managed(values: Any) -> Any:
     array = np.frombuffer(check(hip.hipMallocManaged(values.nbytes, hip.hipMemAttachGlobal)), values.dtype)
     array[:] = values
     return array
 
 
-def run(kernel, count, *arguments):
+def run(kernel: Any, count: int, *arguments: float) -> None:
     check(hip.hipModuleLaunchKernel(kernel, count // THREADS, 1, 1, THREADS, 1, 1, 0, None, None, arguments))
     check(hip.hipDeviceSynchronize())
 
 
-def saxpy(kernel, count=2**24, repeats=9):
+def saxpy(kernel: Any, count: int = 2**24, repeats: int = 9) -> tuple[float, float]:
     """NumPy gets its faster form, which allocates nothing."""
     x = (np.arange(count) % 1000).astype(np.float32)
     y, scratch = np.ones_like(x), np.empty_like(x)
@@ -87,17 +88,17 @@ def saxpy(kernel, count=2**24, repeats=9):
     return ours, theirs
 
 
-def reduction(kernel, blocks=16):
+def reduction(kernel: Any, blocks: int = 16) -> tuple[float, float]:
     x = (np.arange(blocks * THREADS) % 1000).astype(np.float32)
     simulated = np.zeros(blocks, np.float32)
     device_x, sums = managed(x), managed(simulated)
     ours = best(lambda: run(kernel, x.size, device_x.ctypes.data, sums.ctypes.data), 9)
-    theirs = best(lambda: simulated_reduce[blocks, THREADS](x, simulated), 1)
+    theirs = best(lambda: cuda.jit(simulated_reduce)[blocks, THREADS](x, simulated), 1)
     assert np.array_equal(sums, x.reshape(blocks, THREADS).sum(1)) and np.array_equal(sums, simulated)
     return ours, theirs
 
 
-def main():
+def main() -> int:
     module = compile_module()
     print(f"cores: {check(hip.hipGetDeviceProperties(0)).multiProcessorCount}")
     print(f"compiling and loading both kernels: {best(compile_module, 3):.2f} s")

@@ -12,6 +12,13 @@ from codegen.files import ROOT
 
 _FOLDER = "hip/backends/cpu"
 _PER_THREAD = "_spt"
+# Where ROCm's text is more than the name's words, and programs look for it.
+_MEANINGS = {
+    "hipSuccess": "no error",
+    "hipErrorInvalidValue": "invalid argument",
+    "hipErrorInvalidDevice": "invalid device ordinal",
+    "hipErrorInvalidHandle": "invalid resource handle",
+}
 
 
 def _switch(head: str, texts: dict[int, str]) -> str:
@@ -27,7 +34,7 @@ def _names(hip: model.Description, enum: str) -> dict[int, str]:
 
 def _words(error: str) -> str:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z][a-z]*", error.removeprefix("hipError"))
-    return "no error" if error == "hipSuccess" else " ".join(word if word.isupper() else word.lower() for word in words)
+    return _MEANINGS.get(error) or " ".join(word if word.isupper() else word.lower() for word in words)
 
 
 def _per_thread_variants(hip: model.Description) -> Iterator[str]:

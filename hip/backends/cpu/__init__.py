@@ -19,7 +19,10 @@ def resolve(library: str, symbol: str) -> int | None:
     module = f"{__name__}.{library}"
     if not importlib.util.find_spec(module):
         return None
-    address: int | None = importlib.import_module(module).resolve(symbol)
+    try:
+        address: int | None = importlib.import_module(module).resolve(symbol)
+    except ImportError as error:
+        raise RuntimeError(f"{symbol}: {error}; the CPU back end needs `pip install hip-bindings[cpu]`") from error
     return address
 
 

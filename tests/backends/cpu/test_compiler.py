@@ -192,6 +192,12 @@ def test_names_stay_text_and_write_nothing_outside(tmp_path, monkeypatch):
     assert "relative" in log(made) and not list(tmp_path.iterdir())
 
 
+def test_a_header_may_have_the_programs_name_and_lie_in_a_system_folder(tmp_path, monkeypatch):
+    (tmp_path / "k.cu").write_text(STORE)
+    monkeypatch.setenv("CPLUS_INCLUDE_PATH", str(tmp_path))
+    assert value_of(compiled(program("#include <k.cu>", name="k.cu"), "-DVALUE=6")) == 6
+
+
 @pytest.mark.parametrize("variables", [{"CXX": "no-such-compiler"}, {"CXX": "", "PATH": ""}])
 def test_a_missing_compiler_is_explained(variables, monkeypatch, caplog):
     for name, value in variables.items():

@@ -24,6 +24,12 @@ def test_a_bad_setting_is_named(setting):
     assert f"HIP_PYTHON_CPU_{name.upper()} is {value!r}" in on_cpu("hip.hipInit(0)", check=False, **setting).stderr
 
 
+def test_a_missing_package_is_named_with_the_extra_that_installs_it():
+    program = "import sys; sys.modules['numpy'] = None; from hip import hiprtc; hiprtc.hiprtcVersion()"
+    error = run([sys.executable, "-c", program], check=False, HIP_PYTHON_BACKEND="cpu").stderr.splitlines()[-1]
+    assert error.startswith("RuntimeError: hiprtcVersion:") and "numpy" in error and "[cpu]" in error
+
+
 def test_warps_of_32_pass_the_same_tests():
     tests = ["tests/behaviour/kernels/test_warps.py", "-q", "-p", "no:cacheprovider"]
     program = "import pytest; assert attribute('WarpSize') == 32; sys.exit(pytest.main(sys.argv[1:]))"
@@ -62,18 +68,17 @@ def test_devices_have_their_own_memory_streams_and_reset():
 def test_blocks_use_every_core_that_the_streams_mask_allows():
     program = """
         function = kernel('''
-            extern "C" unsigned long pthread_self();
             extern "C" __global__ void k(unsigned long *out, int *arrived, int cores) {
                 atomicAdd(arrived, 1);
                 for (auto end = clock64() + 20e9; atomicAdd(arrived, 0) < cores && clock64() < end;) {}
-                out[blockIdx.x] = pthread_self();
+                out[blockIdx.x] = __smid();
             }''')
         for mask, cores in [(0, 4), (0b110101, 2), (1, 1)]:
             stream = check(hip.hipExtStreamCreateWithCUMask(1, [mask]))
-            threads = results(function, 1, 12, "u8", on_device(np.int32([0])), cores, blocks=12, stream=stream)
-            print(len(set(threads)), check(hip.hipExtStreamGetCUMask(stream, 1)))
+            units = results(function, 1, 12, "u8", on_device(np.int32([0])), cores, blocks=12, stream=stream)
+            print(sorted(set(units.tolist())), check(hip.hipExtStreamGetCUMask(stream, 1)))
     """
-    assert on_cpu(program, cores=4).stdout.splitlines() == ["4 [15]", "2 [5]", "1 [1]"]
+    assert on_cpu(program, cores=4).stdout.splitlines() == ["[0, 1, 2, 3] [15]", "[0, 1] [5]", "[0] [1]"]
 
 
 def test_a_forked_child_goes_on_using_the_device():

@@ -73,6 +73,19 @@ def test_half_precision_rounds_as_numpy_does():
         same(evaluate(["x + y", "__hsub(x, y)", pair, "-x"], halves, "f2", header), [x + y, x - y, x * y, -x])
 
 
+def test_halves_mix_with_floats_and_add_atomically():
+    function = kernel("""
+        #include <hip/hip_fp16.h>
+        extern "C" __global__ void k(__half *out, __half step) {
+            unsafeAtomicAdd(out, step);
+            __half_raw raw = step;
+            raw.x ^= 0x8000;
+            out[1] = raw, out[2] = float(step) * 3, out[3] = __hfma(step, step, __int2half_rn(2)), out[4] = hsqrt(step);
+        }
+    """)
+    same(results(function, 64, 5, "f2", np.float16(0.25), blocks=4), [64, -0.25, 0.75, 2.0625, 0.5])
+
+
 def test_vector_types_have_their_layout_and_arithmetic():
     sizes = ["sizeof(float3)", "alignof(float4)", "alignof(double2)", "sizeof(uchar4)", "alignof(short2)"]
     sums = ["(make_float2(x, y) * 2.0f + make_float2(1, 2)).y", "(-make_int3(1, x, 3)).y"]

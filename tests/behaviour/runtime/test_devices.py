@@ -59,6 +59,7 @@ def test_errors_have_names_and_meanings():
     assert check(hip.hipGetErrorName(Status.hipErrorOutOfMemory)) == "hipErrorOutOfMemory"
     assert check(hip.hipGetErrorString(Status.hipErrorOutOfMemory)) == "out of memory"
     assert check(hip.hipGetErrorString(Status.hipSuccess)) == "no error"
+    assert check(hip.hipGetErrorString(Status.hipErrorInvalidValue)) == "invalid argument"
 
 
 def test_a_limit_reads_back():

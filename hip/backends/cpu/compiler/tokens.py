@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 _LINE_MARKER = re.compile(r'^# \d+ "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.M)
 _TOKEN = re.compile(
@@ -13,22 +12,18 @@ _TOKEN = re.compile(
     | \.?\d(?:[eEpP][-+]|'\w|[\w.])* | [\w$\\]+ | :: | \S""",
     re.M | re.X,
 )
+_HIP_WORD = re.compile(r"__(?:global__|shared__|shfl|ballot|syncwarp)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
-def _users_stretches(text: str, own_folder: str) -> Iterator[tuple[int, int]]:
-    """All but the system's headers and the built-in ones, which are long and need no change."""
-    skipped: set[str] = set()
-    start: int | None = 0
-    for marker in _LINE_MARKER.finditer(text):
-        file, flags = marker[1], marker[2].split()
-        if ("1" in flags and "3" in flags) or own_folder in file:
-            skipped.add(file)
-        if start is not None:
-            yield start, marker.start()
-        start = None if file in skipped else marker.end()
-    if start is not None:
-        yield start, len(text)
+def _users_stretches(text: str, own_folder: str) -> list[tuple[int, int]]:
+    """All but the built-in headers and the system's plain ones, which are long and need no change."""
+    markers = list(_LINE_MARKER.finditer(text))
+    ends = [*(marker.start() for marker in markers[1:]), len(text)]
+    stretches = [(marker[1], marker.end(), end) for marker, end in zip(markers, ends, strict=False)]
+    plain = {marker[1] for marker in markers if {"1", "3"} <= set(marker[2].split())}
+    plain -= {file for file, start, end in stretches if _HIP_WORD.search(text, start, end)}
+    return [(start, end) for file, start, end in stretches if file not in plain and own_folder not in file]
 
 
 class Tokens:

@@ -32,7 +32,7 @@ _EMPTY_HEADERS = [
 _FLAGS = [
     *("-std=gnu++17", "-O2", "-fPIC", "-fvisibility=hidden", "-ftls-model=local-dynamic", "-fsigned-char"),
     *("-fno-exceptions", "-fno-rtti", "-fno-strict-aliasing", "-fno-math-errno", "-fstack-clash-protection"),
-    *("-fno-builtin-printf", "-fno-builtin-abort", "-U_FORTIFY_SOURCE", "-fdiagnostics-color=never"),
+    *("-fno-builtin-printf", "-fno-builtin-abort", "-fdiagnostics-color=never"),
 ]
 # The rewriter's output and GPUs' attributes would draw these.
 _QUIET = ["-Wno-attributes", "-Wno-unused-parameter", "-Wno-unknown-pragmas", "-Wno-psabi"]
@@ -104,17 +104,13 @@ def _lay_out(source: Source, root: Path) -> Path:
     for name in _EMPTY_HEADERS:
         _write(folder / "hip" / f"{name}.h", b"")
     (folder / _BUILT_IN).symlink_to(_INCLUDE)
-    if re.fullmatch(r"\w[\w.-]{0,99}", source.name, re.A) and not (folder / source.name).exists():
-        _write(folder / source.name, source.text)  # only so that the log can quote it
     for name, text in source.headers.items():
         _write(folder / name, text)
     return folder
 
 
 def _unit(source: Source) -> bytes:
-    name = "".join(
-        chr(byte) if byte in range(35, 127) and byte != 92 else f"\\{byte:03o}" for byte in os.fsencode(source.name)
-    )
+    name = "".join("\\" + each if each in '\\"' else each if each.isprintable() else "_" for each in source.name)
     lines = [b'#line 1 "%s"' % name.encode(), source.text.removeprefix(codecs.BOM_UTF8), b""]
     for number, expression in enumerate(source.expressions):
         lines.append(b'#line 1 "name expression %d"' % number)
@@ -122,6 +118,11 @@ def _unit(source: Source) -> bytes:
             b'extern "C" constexpr auto __hip_name_%d __attribute__((used)) = (%s);' % (number, os.fsencode(expression))
         )
     return b"\n".join([*lines, b""])
+
+
+def _unescape_name(marker: re.Match[bytes]) -> bytes:
+    """Clang writes a file name's non-ASCII bytes in octal, and refuses to read that back."""
+    return re.sub(rb"\\(?:([23][0-7]{2})|.)", lambda each: bytes([int(each[1], 8)]) if each[1] else each[0], marker[0])
 
 
 def _lowered_names(assembly: bytes, expressions: list[str]) -> list[str]:
@@ -151,13 +152,16 @@ def _compile_in(run: _Run, source: Source, options: Options) -> Compiled:
         "-include",
         f"{_BUILT_IN}/hip_cpu/prelude.h",
         *options.preprocess,
-        f"-I{os.getcwd()}",
+        f"-iquote{os.getcwd()}",
     ]
-    text = run(["-E", *flags, "-g0", *_macros(options), *search, "-x", "c++", "-"], _unit(source))
+    text = run(["-E", *flags, "-g0", "-U_FORTIFY_SOURCE", *_macros(options), *search, "-x", "c++", "-"], _unit(source))
+    text = re.sub(rb'(?m)^# \d+ ".*\\.*', _unescape_name, text)
     text = rewrite(text.decode("latin-1"), _BUILT_IN).encode("latin-1")
     key = hashlib.sha256(repr([run.identity(), flags, _LINK, options.relocatable]).encode() + text).hexdigest()
     if found := cache.load(key):
         return found
+    if re.fullmatch(r"\w[\w.-]{0,99}", source.name, re.A) and not (run.folder / source.name).exists():
+        _write(run.folder / source.name, source.text)  # for the log to quote; any earlier, #include could find it
     assembly = run(["-S", *flags, "-x", "c++-cpp-output", "-", "-o", "-"], text)
     names = _lowered_names(assembly, source.expressions)
     code = run.output(["-x", "assembler", "-", *(["-c"] if options.relocatable else _LINK)], assembly)

@@ -233,13 +233,14 @@ thread_local Core* Core::current;
 
 }  // namespace
 
-hipError_t run_blocks(const Grid& grid, uint64_t first, uint64_t end, GridBarrier* barrier) {
+hipError_t run_blocks(const Grid& grid, uint64_t first, uint64_t end, unsigned unit, GridBarrier* barrier) {
   thread_local std::unique_ptr<Core> core;
   try {
     if (!core) Core::current = (core = std::make_unique<Core>()).get();
   } catch (const std::bad_alloc&) {
     return hipErrorLaunchOutOfResources;
   }
+  core->unit = unit;
   return core->run(grid, first, end, barrier);
 }
 

@@ -139,7 +139,9 @@ hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) 
 hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t handle, const hipGraphNode_t* after,
                                         const hipGraphEdgeData* edges, size_t count, hipStreamCaptureMode mode) {
   return api([&] {
-    require(!edges, hipErrorNotSupported);
+    for (size_t i = 0; edges && i < count; ++i) {
+      require(!edges[i].type && !edges[i].from_port && !edges[i].to_port, hipErrorNotSupported);
+    }
     Stream& found = stream_of(stream);
     Graph& graph = lookup<Graph>(handle);
     check_members(graph, after, count);

@@ -25,9 +25,9 @@ struct Job {
         wanted(std::min<uint64_t>(cores, count) - 1) {}
 
   // Blocks start in order, so one that waits for an earlier block's result will get it.
-  void work() {
+  void work(unsigned unit) {
     for (uint64_t first; status == hipSuccess && (first = next.fetch_add(turn)) < count;) {
-      hipError_t result = run_blocks(grid, first, std::min(first + turn, count), nullptr);
+      hipError_t result = run_blocks(grid, first, std::min(first + turn, count), unit, nullptr);
       if (result != hipSuccess) status = result;
     }
   }
@@ -50,7 +50,7 @@ class Pool {
     open_.push_back(&job);
     lock.unlock();
     has_job_.notify_all();
-    job.work();
+    job.work(0);
     lock.lock();
     close(job);
     left_.wait(lock, [&] { return job.helping == 0; });
@@ -63,9 +63,10 @@ class Pool {
     for (std::unique_lock lock(mutex_);;) {
       has_job_.wait(lock, [&] { return !open_.empty(); });
       Job& job = *open_.front();
-      if (++job.helping == job.wanted) close(job);
+      int unit = ++job.helping;
+      if (unit == job.wanted) close(job);
       lock.unlock();
-      job.work();
+      job.work(unit);
       lock.lock();
       close(job);
       if (--job.helping == 0) left_.notify_all();
@@ -114,7 +115,7 @@ class Barrier : public GridBarrier {
 };
 
 // Shared memory is a thread's own, so blocks that must all be alive at once need a thread each.
-hipError_t run_together(const Grid& grid) {
+hipError_t run_together(const Grid& grid, int cores) {
   const uint64_t count = volume(grid.blocks);
   Barrier barrier(count);
   std::atomic<hipError_t> status{hipSuccess};
@@ -122,7 +123,7 @@ hipError_t run_together(const Grid& grid) {
   try {
     for (uint64_t block = 0; block < count; ++block) {
       threads.emplace_back([&, block] {
-        hipError_t result = run_blocks(grid, block, block + 1, &barrier);
+        hipError_t result = run_blocks(grid, block, block + 1, block % cores, &barrier);
         if (result != hipSuccess) status = result;
         barrier.leave(1);
       });
@@ -138,9 +139,9 @@ hipError_t run_together(const Grid& grid) {
 }  // namespace
 
 hipError_t run_grid(const Grid& grid, int cores) {
-  if (grid.cooperative) return run_together(grid);
+  if (grid.cooperative) return run_together(grid, cores);
   Job job(grid, cores);
-  job.wanted ? pool->run(job) : job.work();
+  job.wanted ? pool->run(job) : job.work(0);
   return job.status;
 }
 

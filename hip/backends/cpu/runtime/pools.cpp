@@ -118,7 +118,9 @@ hipError_t hipMallocFromPoolAsync(void** pointer, size_t bytes, hipMemPool_t poo
 hipError_t hipFreeAsync(void* pointer, hipStream_t stream) {
   return api([&] {
     Stream& found = stream_of(stream);
-    if (pointer) found.submit(std::make_shared<Free>(pointer));
+    if (!pointer) return;
+    require(!found.capture || freeable(pointer)->in_graph);
+    found.submit(std::make_shared<Free>(pointer));
   });
 }
 

@@ -40,7 +40,8 @@ enum class Trap : unsigned { aborted, assertion };
 // The block that a core is running. Each call suspends the thread, numbered `thread` within the block.
 struct Block {
   Index index, size, grid;
-  void* shared;  // the same for all blocks that this core runs
+  void* shared;   // the same for all blocks that this core runs
+  unsigned unit;  // which of the cores that run the grid
   bool cooperative;
 
   // Returns how many threads brought a true predicate.

@@ -23,10 +23,11 @@ T fetch_add(T* address, T value) {
 
 }  // namespace __hip
 
-#define __HIP_ATOMIC(name, result)                                                           \
-  template <class T> T name(T* address, __hip::Given<T> value) { return result; }            \
+#define __HIP_ATOMIC(name, result)                                                \
+  template <class T> T name(T* address, __hip::Given<T> value) { return result; } \
   template <class T> T name##_system(T* address, __hip::Given<T> value) { return name(address, value); }
-#define __HIP_ATOMIC_UPDATE(name, next) __HIP_ATOMIC(name, __hip::update(address, [&]([[maybe_unused]] T old) { return next; }))
+#define __HIP_ATOMIC_UPDATE(name, next) \
+  __HIP_ATOMIC(name, __hip::update(address, [&]([[maybe_unused]] T old) { return next; }))
 
 __HIP_ATOMIC(atomicAdd, __hip::fetch_add<T>(address, value))
 __HIP_ATOMIC(atomicSub, __hip::fetch_add<T>(address, -value))
@@ -38,6 +39,8 @@ __HIP_ATOMIC(atomicXor, __atomic_fetch_xor(address, value, __ATOMIC_SEQ_CST))
 __HIP_ATOMIC_UPDATE(atomicExch, value)
 __HIP_ATOMIC_UPDATE(atomicMin, min(old, value))
 __HIP_ATOMIC_UPDATE(atomicMax, max(old, value))
+__HIP_ATOMIC(unsafeAtomicMin, atomicMin(address, value))
+__HIP_ATOMIC(unsafeAtomicMax, atomicMax(address, value))
 __HIP_ATOMIC_UPDATE(atomicInc, old >= value ? 0 : old + 1)
 __HIP_ATOMIC_UPDATE(atomicDec, old == 0 || old > value ? value : old - 1)
 
@@ -51,4 +54,6 @@ T atomicCAS(T* address, __hip::Given<T> expected, __hip::Given<T> value) {
 }
 
 template <class T>
-T atomicCAS_system(T* address, __hip::Given<T> expected, __hip::Given<T> value) { return atomicCAS(address, expected, value); }
+T atomicCAS_system(T* address, __hip::Given<T> expected, __hip::Given<T> value) {
+  return atomicCAS(address, expected, value);
+}

@@ -27,10 +27,31 @@ inline unsigned __uhadd(unsigned x, unsigned y) { return (ulong(x) + y) >> 1; }
 inline unsigned __urhadd(unsigned x, unsigned y) { return (ulong(x) + y + 1) >> 1; }
 inline unsigned __sad(int x, int y, unsigned z) { return labs(long(x) - y) + z; }
 inline unsigned __usad(unsigned x, unsigned y, unsigned z) { return labs(long(x) - long(y)) + z; }
-inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned by) { return (ulong(high) << 32 | low) << min(by, 32u) >> 32; }
-inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned by) { return (ulong(high) << 32 | low) >> min(by, 32u); }
-inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) { return __funnelshift_lc(low, high, by & 31); }
-inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) { return __funnelshift_rc(low, high, by & 31); }
+inline unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned by) {
+  return (ulong(high) << 32 | low) << min(by, 32u) >> 32;
+}
+inline unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned by) {
+  return (ulong(high) << 32 | low) >> min(by, 32u);
+}
+inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) {
+  return __funnelshift_lc(low, high, by & 31);
+}
+inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) {
+  return __funnelshift_rc(low, high, by & 31);
+}
+
+#define __HIP_BIT_FIELDS(T, bits)                                              \
+  inline T __bitextract_u##bits(T x, unsigned start, unsigned width) {         \
+    return x >> start % bits & ((T(1) << width % bits) - 1);                   \
+  }                                                                            \
+  inline T __bitinsert_u##bits(T x, T field, unsigned start, unsigned width) { \
+    T mask = ((T(1) << width % bits) - 1) << start % bits;                     \
+    return (x & ~mask) | (field << start % bits & mask);                       \
+  }
+
+__HIP_BIT_FIELDS(unsigned, 32)
+__HIP_BIT_FIELDS(ulong, 64)
+#undef __HIP_BIT_FIELDS
 
 inline unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) {
   unsigned result = 0;
@@ -52,7 +73,9 @@ namespace __hip {
 
 enum Rounding { rn, rz, rd, ru };  // to nearest even, toward zero, down, up
 
-inline double round_to_whole(double x, Rounding mode) { return mode == rn ? rint(x) : mode == rz ? trunc(x) : mode == rd ? floor(x) : ceil(x); }
+inline double round_to_whole(double x, Rounding mode) {
+  return mode == rn ? rint(x) : mode == rz ? trunc(x) : mode == rd ? floor(x) : ceil(x);
+}
 
 // To an integer it saturates, and NaN gives 0.
 template <class To>
@@ -71,13 +94,14 @@ To convert(long double x, Rounding mode) {
 
 }  // namespace __hip
 
-#define __HIP_ROUNDINGS(each, ...) each(rn, __VA_ARGS__) each(rz, __VA_ARGS__) each(rd, __VA_ARGS__) each(ru, __VA_ARGS__)
+#define __HIP_ROUNDINGS(each, ...) \
+  each(rn, __VA_ARGS__) each(rz, __VA_ARGS__) each(rd, __VA_ARGS__) each(ru, __VA_ARGS__)
 
 // Templates, so that only those in use cost compile time.
 #define __HIP_CONVERSION(mode, name, From, To) \
   template <class T = To> T __##name##_##mode(From x) { return __hip::convert<T>(x, __hip::mode); }
-#define __HIP_BOTH_WAYS(real, integer, Integer)                          \
-  __HIP_ROUNDINGS(__HIP_CONVERSION, real##2##integer, real, Integer)     \
+#define __HIP_BOTH_WAYS(real, integer, Integer)                      \
+  __HIP_ROUNDINGS(__HIP_CONVERSION, real##2##integer, real, Integer) \
   __HIP_ROUNDINGS(__HIP_CONVERSION, integer##2##real, Integer, real)
 
 __HIP_BOTH_WAYS(float, int, int)

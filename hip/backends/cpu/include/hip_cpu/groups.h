@@ -17,7 +17,8 @@ class thread_group {
 
  protected:
   thread_group(unsigned size, unsigned rank, bool is_grid) : size_(size), rank_(rank), is_grid_(is_grid) {}
-  explicit thread_group(__hip::Lanes lanes) : size_(__popcll(lanes)), rank_(__popcll(lanes & __lanemask_lt())), lanes_(lanes) {}
+  explicit thread_group(__hip::Lanes lanes)
+      : size_(__popcll(lanes)), rank_(__popcll(lanes & __lanemask_lt())), lanes_(lanes) {}
 
   unsigned size_, rank_;
   __hip::Lanes lanes_ = 0;  // none for a block or the grid
@@ -34,7 +35,9 @@ struct thread_block : thread_group {
 };
 
 struct grid_group : thread_group {
-  grid_group() : thread_group(num_blocks() * thread_block().size(), block_rank() * thread_block().size() + __hip::thread_rank(), true) {}
+  grid_group()
+      : thread_group(num_blocks() * thread_block().size(), block_rank() * thread_block().size() + __hip::thread_rank(),
+                     true) {}
   static unsigned num_blocks() { return gridDim.x * gridDim.y * gridDim.z; }
   static unsigned block_rank() { return blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z); }
   static dim3 block_index() { return blockIdx; }
@@ -44,7 +47,8 @@ struct grid_group : thread_group {
 // Any set of a warp's lanes. Ranks and masks count its members only.
 class coalesced_group : public thread_group {
  public:
-  explicit coalesced_group(__hip::Lanes lanes, unsigned group = 0, unsigned groups = 1) : thread_group(lanes), group_(group), groups_(groups) {}
+  explicit coalesced_group(__hip::Lanes lanes, unsigned group = 0, unsigned groups = 1)
+      : thread_group(lanes), group_(group), groups_(groups) {}
 
   // The caller's tile, of those into which `parent` falls.
   coalesced_group(const thread_group& parent, unsigned tile)
@@ -60,7 +64,9 @@ class coalesced_group : public thread_group {
   int all(int predicate) const { return __all_sync(lanes_, predicate); }
   unsigned long long ballot(int predicate) const { return by_rank(__ballot_sync(lanes_, predicate)); }
   template <class T> unsigned long long match_any(T value) const { return by_rank(__match_any_sync(lanes_, value)); }
-  template <class T> unsigned long long match_all(T value, int& all) const { return by_rank(__match_all_sync(lanes_, value, &all)); }
+  template <class T> unsigned long long match_all(T value, int& all) const {
+    return by_rank(__match_all_sync(lanes_, value, &all));
+  }
 
   friend coalesced_group binary_partition(const coalesced_group& parent, bool side);
 
@@ -107,7 +113,9 @@ inline coalesced_group coalesced_threads(__HIP_LINE) { return coalesced_group(__
 inline coalesced_group tiled_partition(const thread_group& parent, unsigned size) { return {parent, size}; }
 
 template <unsigned Size, class Parent>
-thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) { return thread_block_tile<Size, Parent>(static_cast<const thread_group&>(parent)); }
+thread_block_tile<Size, Parent> tiled_partition(const Parent& parent) {
+  return thread_block_tile<Size, Parent>(static_cast<const thread_group&>(parent));
+}
 
 inline coalesced_group binary_partition(const coalesced_group& parent, bool side) {
   return coalesced_group(__match_any_sync(parent.lanes_, side), side, 2);

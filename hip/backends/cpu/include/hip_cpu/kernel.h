@@ -28,7 +28,9 @@ constexpr int warpSize = __HIP_WARP_SIZE__;
 #define hipGridDim_z gridDim.z
 
 // By this the runtime and the linker know a code object of this back end.
-extern "C" { __attribute__((weak, used)) char __hip_cpu_code_object; }
+extern "C" {
+__attribute__((weak, used)) char __hip_cpu_code_object;
+}
 
 namespace __hip {
 
@@ -77,7 +79,10 @@ constexpr Kind kind_of(T*) {
   if constexpr (__is_enum(T)) {
     return kind_of(static_cast<__underlying_type(T)*>(nullptr));
   } else {
-    return is_float<T> ? Kind::floating : is_signed<T> ? Kind::signed_integer : is_unsigned<T> ? Kind::unsigned_integer : Kind::value;
+    return is_float<T>      ? Kind::floating
+           : is_signed<T>   ? Kind::signed_integer
+           : is_unsigned<T> ? Kind::unsigned_integer
+                            : Kind::value;
   }
 }
 
@@ -96,7 +101,9 @@ struct Argument<T&> {
   static T& get(const char* address) { return **reinterpret_cast<T* const*>(address); }
 };
 
-template <unsigned N> struct Layout { Parameter parameters[N + 1]; };
+template <unsigned N> struct Layout {
+  Parameter parameters[N + 1];
+};
 
 template <class... Stored>
 constexpr Layout<sizeof...(Stored)> lay_out() {

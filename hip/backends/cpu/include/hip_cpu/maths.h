@@ -6,21 +6,21 @@
   template <class T, __hip::If<__hip::same<T, float>, int> = 0> auto name(T x) { return name##f(x); }
 #define __HIP_OVERLOAD_2(name) \
   template <class T, __hip::If<__hip::same<T, float>, int> = 0> T name(T x, T y) { return name##f(x, y); }
-#define __HIP_LIBM_1(name)                    \
-  extern "C" float name##f(float) noexcept;   \
-  extern "C" double name(double) noexcept;    \
+#define __HIP_LIBM_1(name)                  \
+  extern "C" float name##f(float) noexcept; \
+  extern "C" double name(double) noexcept;  \
   __HIP_OVERLOAD_1(name)
-#define __HIP_LIBM_2(name)                           \
-  extern "C" float name##f(float, float) noexcept;   \
-  extern "C" double name(double, double) noexcept;   \
+#define __HIP_LIBM_2(name)                         \
+  extern "C" float name##f(float, float) noexcept; \
+  extern "C" double name(double, double) noexcept; \
   __HIP_OVERLOAD_2(name)
-#define __HIP_LIBM_TO(Result, name)            \
-  extern "C" Result name##f(float) noexcept;   \
-  extern "C" Result name(double) noexcept;     \
+#define __HIP_LIBM_TO(Result, name)          \
+  extern "C" Result name##f(float) noexcept; \
+  extern "C" Result name(double) noexcept;   \
   __HIP_OVERLOAD_1(name)
-#define __HIP_LIBM_WITH(Second, name)                  \
-  extern "C" float name##f(float, Second) noexcept;    \
-  extern "C" double name(double, Second) noexcept;     \
+#define __HIP_LIBM_WITH(Second, name)               \
+  extern "C" float name##f(float, Second) noexcept; \
+  extern "C" double name(double, Second) noexcept;  \
   template <class T, __hip::If<__hip::same<T, float>, int> = 0> T name(T x, Second y) { return name##f(x, y); }
 
 // clang-format off
@@ -62,13 +62,15 @@ template <class T> __hip::If<__hip::is_float<T>, bool> signbit(T x) { return __b
 template <class T> __hip::If<__hip::one_of<T, long, long long, float, double>, T> abs(T x) { return x > 0 ? x : 0 - x; }
 
 // Of a number and a NaN, both give the number.
-template <class A, class B, __hip::If<(__hip::is_number<A> || __is_enum(A)) && (__hip::is_number<B> || __is_enum(B)), int> = 0>
+template <class A, class B,
+          __hip::If<(__hip::is_number<A> || __is_enum(A)) && (__hip::is_number<B> || __is_enum(B)), int> = 0>
 constexpr auto min(A a, B b) {
   const decltype(a + b) x = a, y = b;
   return y < x || x != x ? y : x;
 }
 
-template <class A, class B, __hip::If<(__hip::is_number<A> || __is_enum(A)) && (__hip::is_number<B> || __is_enum(B)), int> = 0>
+template <class A, class B,
+          __hip::If<(__hip::is_number<A> || __is_enum(A)) && (__hip::is_number<B> || __is_enum(B)), int> = 0>
 constexpr auto max(A a, B b) {
   const decltype(a + b) x = a, y = b;
   return y > x || x != x ? y : x;
@@ -124,8 +126,8 @@ double length(int count, const T* values) {
 
 }  // namespace __hip
 
-#define __HIP_DERIVED(name, value)                               \
-  __HIP_C double name(double x) noexcept { return value; }       \
+#define __HIP_DERIVED(name, value)                                    \
+  __HIP_C double name(double x) noexcept { return value; }            \
   __HIP_C float name##f(float x) noexcept { return name(double(x)); } \
   __HIP_OVERLOAD_1(name)
 
@@ -137,25 +139,26 @@ __HIP_DERIVED(erfcx, __hip::scaled_erfc(x))
 __HIP_DERIVED(erfinv, __hip::inverse_erf(x))
 __HIP_DERIVED(erfcinv, fabs(1 - x) < 0.5 ? __hip::inverse_erf(1 - x) : __hip::inverse_erfc(x))
 __HIP_DERIVED(normcdf, erfc(-x / __hip::kSqrt2) / 2)
-__HIP_DERIVED(normcdfinv, -__hip::kSqrt2 * erfcinv(2 * x))
+__HIP_DERIVED(normcdfinv, -__hip::kSqrt2* erfcinv(2 * x))
 __HIP_DERIVED(cyl_bessel_i0, __hip::bessel_i(0, x))
 __HIP_DERIVED(cyl_bessel_i1, __hip::bessel_i(1, x))
 
-#define __HIP_FOR_BOTH(T, f)                                                                          \
-  inline void sincospi##f(T x, T* s, T* c) { *s = sinpi##f(x), *c = cospi##f(x); }                    \
-  inline T rhypot##f(T x, T y) { return 1 / hypot##f(x, y); }                                         \
-  inline T norm3d##f(T x, T y, T z) { return hypot##f(hypot##f(x, y), z); }                           \
-  inline T norm4d##f(T x, T y, T z, T w) { return hypot##f(hypot##f(x, y), hypot##f(z, w)); }         \
-  inline T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                               \
-  inline T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }                       \
-  inline T norm##f(int count, const T* values) { return __hip::length(count, values); }               \
-  inline T rnorm##f(int count, const T* values) { return 1 / __hip::length(count, values); }          \
+#define __HIP_FOR_BOTH(T, f)                                                                  \
+  inline void sincospi##f(T x, T* s, T* c) { *s = sinpi##f(x), *c = cospi##f(x); }            \
+  inline T rhypot##f(T x, T y) { return 1 / hypot##f(x, y); }                                 \
+  inline T norm3d##f(T x, T y, T z) { return hypot##f(hypot##f(x, y), z); }                   \
+  inline T norm4d##f(T x, T y, T z, T w) { return hypot##f(hypot##f(x, y), hypot##f(z, w)); } \
+  inline T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                       \
+  inline T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }               \
+  inline T norm##f(int count, const T* values) { return __hip::length(count, values); }       \
+  inline T rnorm##f(int count, const T* values) { return 1 / __hip::length(count, values); }  \
   inline T powi##f(T x, int n) { return pow(double(x), double(n)); }
 
 __HIP_FOR_BOTH(float, f)
 __HIP_FOR_BOTH(double, )
 
-#define __HIP_FAST(name) __HIP_C float __##name(float x) noexcept { return name(x); }
+#define __HIP_FAST(name) \
+  __HIP_C float __##name(float x) noexcept { return name(x); }
 __HIP_FAST(sinf)
 __HIP_FAST(cosf)
 __HIP_FAST(tanf)
@@ -170,12 +173,12 @@ inline float fdividef(float x, float y) { return x / y; }
 inline float __fdividef(float x, float y) { return x / y; }
 inline float __saturatef(float x) { return x > 0 ? (x < 1 ? x : 1) : 0; }
 
-#define __HIP_ROUNDED(T, p)                                 \
-  inline T __##p##add_rn(T x, T y) { return x + y; }        \
-  inline T __##p##sub_rn(T x, T y) { return x - y; }        \
-  inline T __##p##mul_rn(T x, T y) { return x * y; }        \
-  inline T __##p##div_rn(T x, T y) { return x / y; }        \
-  inline T __##p##rcp_rn(T x) { return 1 / x; }             \
+#define __HIP_ROUNDED(T, p)                          \
+  inline T __##p##add_rn(T x, T y) { return x + y; } \
+  inline T __##p##sub_rn(T x, T y) { return x - y; } \
+  inline T __##p##mul_rn(T x, T y) { return x * y; } \
+  inline T __##p##div_rn(T x, T y) { return x / y; } \
+  inline T __##p##rcp_rn(T x) { return 1 / x; }      \
   inline T __##p##sqrt_rn(T x) { return sqrt(x); }
 
 __HIP_ROUNDED(float, f)

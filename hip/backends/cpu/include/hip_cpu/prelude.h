@@ -22,6 +22,10 @@
 #define __align__(bytes) __attribute__((aligned(bytes)))
 #define HIP_DYNAMIC_SHARED(type, name) extern __shared__ type name[];
 
+#ifndef __clang__
+#define __builtin_assume(...) ((void)0)
+#endif
+
 // For a function that the C library may declare too.
 #define __HIP_C extern "C" inline
 
@@ -33,6 +37,7 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
+// clang-format off: each needs those before it
 #include "traits.h"
 #include "vectors.h"
 #include "kernel.h"
@@ -44,3 +49,4 @@ typedef unsigned long ulong;
 #include "half.h"
 #include "complex.h"
 #include "groups.h"
+// clang-format on

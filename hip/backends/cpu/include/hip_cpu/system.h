@@ -32,9 +32,10 @@ __HIP_C int printf(const char* format, ...) {
 
 __HIP_C __attribute__((noreturn)) void abort() noexcept { __hip::trap(__hip::Trap::aborted); }
 
-__HIP_C __attribute__((noreturn)) void __assert_fail(const char* test, const char* file, unsigned line, const char* function) noexcept {
-  __hip::print_to_file(2, "%s:%u: %s: block (%u, %u, %u), thread (%u, %u, %u): assertion `%s' failed\n", file, line, function,
-                       blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, test);
+__HIP_C __attribute__((noreturn)) void __assert_fail(const char* test, const char* file, unsigned line,
+                                                     const char* function) noexcept {
+  __hip::print_to_file(2, "%s:%u: %s: block (%u, %u, %u), thread (%u, %u, %u): assertion `%s' failed\n", file, line,
+                       function, blockIdx.x, blockIdx.y, blockIdx.z, threadIdx.x, threadIdx.y, threadIdx.z, test);
   __hip::trap(__hip::Trap::assertion);
 }
 
@@ -54,4 +55,9 @@ inline long long clock64() {
 __HIP_C clock_t clock() noexcept { return clock64(); }
 inline long long wall_clock64() { return clock64(); }
 
+inline unsigned __smid() { return __hip::block->unit; }
+
 template <class T> T __ldg(const T* address) { return *address; }
+template <class T> T __ldca(const T* address) { return *address; }
+template <class T> T __ldcg(const T* address) { return *address; }
+template <class T> T __ldcs(const T* address) { return *address; }

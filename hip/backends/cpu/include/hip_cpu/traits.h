@@ -4,7 +4,9 @@
 namespace __hip {
 
 template <bool, class T> struct Enable {};
-template <class T> struct Enable<true, T> { using type = T; };
+template <class T> struct Enable<true, T> {
+  using type = T;
+};
 template <bool Condition, class T> using If = typename Enable<Condition, T>::type;
 
 // A parameter of this type is converted, and takes no part in deduction.
@@ -16,7 +18,8 @@ template <class T, class... Others> constexpr bool one_of = (same<T, Others> || 
 
 template <class T> constexpr bool is_float = one_of<T, float, double, long double>;
 template <class T> constexpr bool is_signed = one_of<T, char, signed char, short, int, long, long long>;
-template <class T> constexpr bool is_unsigned = one_of<T, bool, uchar, ushort, uint, ulong, unsigned long long, char16_t, char32_t>;
+template <class T> constexpr bool is_unsigned =
+    one_of<T, bool, uchar, ushort, uint, ulong, unsigned long long, char16_t, char32_t>;
 template <class T> constexpr bool is_integer = is_signed<T> || is_unsigned<T>;
 template <class T> constexpr bool is_number = is_float<T> || is_integer<T>;
 

@@ -3,10 +3,10 @@
 
 template <class T, unsigned N> struct HIP_vector_type;
 
-#define __HIP_VECTOR_MEMBERS                                     \
-  using value_type = T;                                          \
-  HIP_vector_type() = default;                                   \
-  T& operator[](size_t i) { return (&x)[i]; }                    \
+#define __HIP_VECTOR_MEMBERS                  \
+  using value_type = T;                       \
+  HIP_vector_type() = default;                \
+  T& operator[](size_t i) { return (&x)[i]; } \
   const T& operator[](size_t i) const { return (&x)[i]; }
 
 template <class T>
@@ -37,19 +37,22 @@ struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
   T x, y, z, w;
   __HIP_VECTOR_MEMBERS
   explicit constexpr HIP_vector_type(T all) : x(all), y(all), z(all), w(all) {}
-  template <class A, class B, class C, class D> constexpr HIP_vector_type(A x, B y, C z, D w) : x(x), y(y), z(z), w(w) {}
+  template <class A, class B, class C, class D> constexpr HIP_vector_type(A x, B y, C z, D w)
+      : x(x), y(y), z(z), w(w) {}
 };
 
 #undef __HIP_VECTOR_MEMBERS
 #define __HIP_V HIP_vector_type<T, N>
-#define __HIP_OPERATOR(op)                                                                                    \
-  template <class T, unsigned N> __HIP_V& operator op##=(__HIP_V& a, const __HIP_V& b) {                      \
-    for (unsigned i = 0; i < N; ++i) a[i] op##= b[i];                                                         \
-    return a;                                                                                                 \
-  }                                                                                                           \
-  template <class T, unsigned N> __HIP_V& operator op##=(__HIP_V& a, __hip::Given<T> b) { return a op##= __HIP_V(b); } \
-  template <class T, unsigned N> __HIP_V operator op(__HIP_V a, const __HIP_V& b) { return a op##= b; }       \
-  template <class T, unsigned N> __HIP_V operator op(__HIP_V a, __hip::Given<T> b) { return a op##= b; }      \
+#define __HIP_OPERATOR(op)                                                                                \
+  template <class T, unsigned N> __HIP_V& operator op## = (__HIP_V & a, const __HIP_V& b) {               \
+    for (unsigned i = 0; i < N; ++i) a[i] op## = b[i];                                                    \
+    return a;                                                                                             \
+  }                                                                                                       \
+  template <class T, unsigned N> __HIP_V& operator op## = (__HIP_V & a, __hip::Given<T> b) {              \
+    return a op## = __HIP_V(b);                                                                           \
+  }                                                                                                       \
+  template <class T, unsigned N> __HIP_V operator op(__HIP_V a, const __HIP_V& b) { return a op## = b; }  \
+  template <class T, unsigned N> __HIP_V operator op(__HIP_V a, __hip::Given<T> b) { return a op## = b; } \
   template <class T, unsigned N> __HIP_V operator op(__hip::Given<T> a, const __HIP_V& b) { return __HIP_V(a) op b; }
 
 __HIP_OPERATOR(+)
@@ -79,13 +82,13 @@ bool operator==(const __HIP_V& a, const __HIP_V& b) {
 #undef __HIP_V
 
 // The makers are templates so that a type costs compile time only where it is used.
-#define __HIP_VECTOR(name, T, N, ...)      \
+#define __HIP_VECTOR(name, T, N, ...)    \
   using name##N = HIP_vector_type<T, N>; \
   template <class V = name##N> constexpr V make_##name##N __VA_ARGS__
-#define __HIP_VECTORS(name, T)                                        \
-  __HIP_VECTOR(name, T, 1, (T x) { return V(x); })                    \
-  __HIP_VECTOR(name, T, 2, (T x, T y) { return V(x, y); })            \
-  __HIP_VECTOR(name, T, 3, (T x, T y, T z) { return V(x, y, z); })    \
+#define __HIP_VECTORS(name, T)                                     \
+  __HIP_VECTOR(name, T, 1, (T x) { return V(x); })                 \
+  __HIP_VECTOR(name, T, 2, (T x, T y) { return V(x, y); })         \
+  __HIP_VECTOR(name, T, 3, (T x, T y, T z) { return V(x, y, z); }) \
   __HIP_VECTOR(name, T, 4, (T x, T y, T z, T w) { return V(x, y, z, w); })
 
 __HIP_VECTORS(char, char)

@@ -35,8 +35,12 @@ T value_of_lane(Party party, T value, unsigned lane) {
 
 // The lane to read from, within sections of `width` lanes.
 inline unsigned lane_at(int source, int width) { return (__lane_id() & -width) + (source & (width - 1)); }
-inline unsigned lane_up(unsigned delta, int width) { return __lane_id() - ((__lane_id() & (width - 1)) >= delta ? delta : 0); }
-inline unsigned lane_down(unsigned delta, int width) { return __lane_id() + (delta < width - (__lane_id() & (width - 1)) ? delta : 0); }
+inline unsigned lane_up(unsigned delta, int width) {
+  return __lane_id() - ((__lane_id() & (width - 1)) >= delta ? delta : 0);
+}
+inline unsigned lane_down(unsigned delta, int width) {
+  return __lane_id() + (delta < width - (__lane_id() & (width - 1)) ? delta : 0);
+}
 
 inline unsigned lane_xor(int bits, int width) {
   unsigned lane = __lane_id() ^ bits;
@@ -53,11 +57,14 @@ const Meeting& meet_with(Party party, T value) {
 
 inline Lanes matching(const Meeting& meeting) {
   Lanes lanes = 0;
-  for (int lane = 0; lane < warpSize; ++lane) lanes |= Lanes{meeting.values[lane] == meeting.values[__lane_id()]} << lane;
+  for (int lane = 0; lane < warpSize; ++lane)
+    lanes |= Lanes{meeting.values[lane] == meeting.values[__lane_id()]} << lane;
   return lanes & meeting.lanes;
 }
 
-inline Lanes all_matching(const Meeting& meeting, int* all) { return (*all = matching(meeting) == meeting.lanes) ? meeting.lanes : 0; }
+inline Lanes all_matching(const Meeting& meeting, int* all) {
+  return (*all = matching(meeting) == meeting.lanes) ? meeting.lanes : 0;
+}
 
 template <class T, class Combine>
 T reduce(Lanes mask, T value, Combine combine) {
@@ -73,12 +80,12 @@ T reduce(Lanes mask, T value, Combine combine) {
 }  // namespace __hip
 
 #define __HIP_LINE unsigned line = __builtin_LINE()
-#define __HIP_SHUFFLE(name, Source, lane_of)                                              \
-  template <class T> T name(T value, Source source, int width = warpSize, __HIP_LINE) {   \
-    return __hip::value_of_lane({0, line}, value, __hip::lane_of(source, width));         \
-  }                                                                                       \
+#define __HIP_SHUFFLE(name, Source, lane_of)                                                          \
+  template <class T> T name(T value, Source source, int width = warpSize, __HIP_LINE) {               \
+    return __hip::value_of_lane({0, line}, value, __hip::lane_of(source, width));                     \
+  }                                                                                                   \
   template <class T> T name##_sync(__hip::Lanes mask, T value, Source source, int width = warpSize) { \
-    return __hip::value_of_lane({mask}, value, __hip::lane_of(source, width));            \
+    return __hip::value_of_lane({mask}, value, __hip::lane_of(source, width));                        \
   }
 
 __HIP_SHUFFLE(__shfl, int, lane_at)
@@ -91,8 +98,12 @@ inline unsigned long long __ballot(int predicate, __HIP_LINE) { return __hip::me
 inline unsigned long long __ballot64(int predicate, __HIP_LINE) { return __ballot(predicate, line); }
 inline int __any(int predicate, __HIP_LINE) { return __ballot(predicate, line) != 0; }
 inline int __all(int predicate, __HIP_LINE) { return !__any(!predicate, line); }
-template <class T> unsigned long long __match_any(T value, __HIP_LINE) { return __hip::matching(__hip::meet_with({0, line}, value)); }
-template <class T> unsigned long long __match_all(T value, int* all, __HIP_LINE) { return __hip::all_matching(__hip::meet_with({0, line}, value), all); }
+template <class T> unsigned long long __match_any(T value, __HIP_LINE) {
+  return __hip::matching(__hip::meet_with({0, line}, value));
+}
+template <class T> unsigned long long __match_all(T value, int* all, __HIP_LINE) {
+  return __hip::all_matching(__hip::meet_with({0, line}, value), all);
+}
 
 inline void __syncwarp(__hip::Lanes mask = 0, __HIP_LINE) { __hip::meet({mask, line}, 0); }
 
@@ -103,19 +114,27 @@ template <class T> T in_step(T value, __HIP_LINE) { return __syncwarp(0, line), 
 
 }  // namespace __hip
 
-inline unsigned long long __ballot_sync(__hip::Lanes mask, int predicate) { return __hip::meet({mask}, predicate).nonzero; }
+inline unsigned long long __ballot_sync(__hip::Lanes mask, int predicate) {
+  return __hip::meet({mask}, predicate).nonzero;
+}
 inline int __any_sync(__hip::Lanes mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
 inline int __all_sync(__hip::Lanes mask, int predicate) { return !__any_sync(mask, !predicate); }
-template <class T> unsigned long long __match_any_sync(__hip::Lanes mask, T value) { return __hip::matching(__hip::meet_with({mask}, value)); }
-template <class T> unsigned long long __match_all_sync(__hip::Lanes mask, T value, int* all) { return __hip::all_matching(__hip::meet_with({mask}, value), all); }
+template <class T> unsigned long long __match_any_sync(__hip::Lanes mask, T value) {
+  return __hip::matching(__hip::meet_with({mask}, value));
+}
+template <class T> unsigned long long __match_all_sync(__hip::Lanes mask, T value, int* all) {
+  return __hip::all_matching(__hip::meet_with({mask}, value), all);
+}
 
-#define __HIP_REDUCE(name, combined) \
-  template <class T> T __reduce_##name##_sync(__hip::Lanes mask, T value) { return __hip::reduce(mask, value, [](T a, T b) -> T { return combined; }); }
+#define __HIP_REDUCE(name, combined)                                           \
+  template <class T> T __reduce_##name##_sync(__hip::Lanes mask, T value) {    \
+    return __hip::reduce(mask, value, [](T a, T b) -> T { return combined; }); \
+  }
 
 __HIP_REDUCE(add, a + b)
 __HIP_REDUCE(min, b < a ? b : a)
 __HIP_REDUCE(max, b > a ? b : a)
-__HIP_REDUCE(and, a & b)
+__HIP_REDUCE(and, a& b)
 __HIP_REDUCE(or, a | b)
 __HIP_REDUCE(xor, a ^ b)
 

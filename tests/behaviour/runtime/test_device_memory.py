@@ -10,13 +10,12 @@ import pytest
 from hip import check, hip
 from tests.support.kernels import on_device, on_host, same
 
-pytestmark = pytest.mark.gpu
-
 
 def here():
     return hip.hipMemLocation(hip.hipMemLocationTypeDevice, check(hip.hipGetDevice()))
 
 
+@pytest.mark.gpu
 def test_one_allocation_is_seen_at_two_addresses():
     kind = hip.hipMemAllocationProp(type=hip.hipMemAllocationTypePinned, location=here())
     size = check(hip.hipMemGetAllocationGranularity(kind, hip.hipMemAllocationGranularityMinimum))

@@ -6,7 +6,6 @@ import pytest
 from hip import check, hip
 from tests.support.kernels import DEFAULT, kernel, launch, on_device, on_host, same
 
-pytestmark = pytest.mark.gpu
 IMAGE = np.arange(32, dtype="f4").reshape(4, 8)
 ROW = IMAGE[0].nbytes
 SAMPLE = """
@@ -48,6 +47,7 @@ def sampled(texture):
     return on_host(out)
 
 
+@pytest.mark.gpu
 def test_a_texture_interpolates_and_describes_itself(array):
     how = hip.hipTextureDesc(filterMode=hip.hipFilterModeLinear, addressMode=[hip.hipAddressModeClamp] * 3)
     view = hip.hipResourceViewDesc(format=hip.hipResViewFormatFloat1, width=8, height=4)
@@ -59,6 +59,7 @@ def test_a_texture_interpolates_and_describes_itself(array):
     check(hip.hipDestroyTextureObject(texture))
 
 
+@pytest.mark.gpu
 def test_the_drivers_form_of_a_texture(array):
     what = hip.HIP_RESOURCE_DESC(resType=hip.HIP_RESOURCE_TYPE_ARRAY)
     what.res.array.hArray = array
@@ -72,6 +73,7 @@ def test_the_drivers_form_of_a_texture(array):
     check(hip.hipTexObjectDestroy(texture))
 
 
+@pytest.mark.gpu
 def test_a_kernel_writes_a_surface(array):
     surface = check(hip.hipCreateSurfaceObject(resource(array)))
     source = 'extern "C" __global__ void k(hipSurfaceObject_t s) { surf2Dwrite(-1.0f, s, 4 * threadIdx.x, 2); }'
@@ -89,6 +91,7 @@ def test_an_array_describes_itself(array):
     assert (flat.Width, flat.Format, solid.Height, solid.Depth) == (8, hip.HIP_AD_FORMAT_FLOAT, 4, 0)
 
 
+@pytest.mark.gpu
 def test_copies_between_arrays_and_their_mipmap_levels(array):
     mipmap = check(hip.hipMallocMipmappedArray(floats(), hip.hipExtent(16, 8, 0), 2, 0))
     level = check(hip.hipGetMipmappedArrayLevel(mipmap, 1))

@@ -6,7 +6,6 @@ import pytest
 from hip import check, hip
 from tests.support.kernels import DEFAULT, attribute, code, kernel, launch, on_device, on_host, same
 
-pytestmark = pytest.mark.gpu
 FILL = 'extern "C" __global__ void k(int *out, int value) { out[blockIdx.x * blockDim.x + threadIdx.x] = value; }'
 TWO, FOUR = hip.dim3(2), hip.dim3(4)
 GRID_SUM = """
@@ -137,6 +136,7 @@ def test_bit_fields_and_lane_masks():
     same(on_host(out), [0xBC, 0xF00000ABCD, 0b111, 3])
 
 
+@pytest.mark.gpu
 def test_a_masked_stream_keeps_to_its_share_and_is_ordered_with_the_null_stream():
     function = kernel("""
         extern "C" __global__ void k(int *used, long long ticks) {

@@ -6,7 +6,6 @@ import pytest
 from hip import check, hip
 from tests.support.kernels import DEFAULT, kernel, on_device, on_host, same
 
-pytestmark = pytest.mark.gpu
 ADD = 'extern "C" __global__ void k(int *out, char amount) { out[blockIdx.y * blockDim.z + threadIdx.z] += amount; }'
 
 

@@ -67,7 +67,8 @@ def compile_module() -> Any:
 
 
 def managed(values: Any) -> Any:
-    array = np.frombuffer(check(hip.hipMallocManaged(values.nbytes, hip.hipMemAttachGlobal)), values.dtype)
+    memory: Any = check(hip.hipMallocManaged(values.nbytes, hip.hipMemAttachGlobal))
+    array = np.frombuffer(memory, values.dtype)
     array[:] = values
     return array
 

@@ -16,15 +16,14 @@ from codegen.files import ROOT
 from codegen.storage import Store
 
 _PACKAGE = "hip/backends/nvidia"
+_NATIVE = ROOT / _PACKAGE / "native"
 _DEFINITION = re.compile(r"^\w[\w *]*?\b(\w+)\(", re.M)
 _CUDA_CALL = re.compile(rf"\b{CUDA_PREFIX}(\w+)")
 
 
 def _hand_written(library: str) -> list[Path]:
     """A library has one file of its name, or a folder."""
-    return sorted(
-        [*(ROOT / _PACKAGE).glob(f"native/{library}.cpp"), *(ROOT / _PACKAGE).glob(f"native/{library}/*.cpp")]
-    )
+    return sorted([*_NATIVE.glob(f"{library}.cpp"), *_NATIVE.glob(f"{library}/*.cpp")])
 
 
 def translate(library: Library, description: model.Description, store: Store) -> Translation:
@@ -33,15 +32,15 @@ def translate(library: Library, description: model.Description, store: Store) ->
 
 
 def _kernel_headers() -> str:
-    folder = ROOT / _PACKAGE / "native" / "hiprtc" / "kernel_headers"
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
+    folder = _NATIVE / "hiprtc" / "kernel_headers"
+    files = sorted(folder.rglob("*.h"))
     return "".join(f"{{{literal(str(path.relative_to(folder)))}, {literal(path.read_text())}}},\n" for path in files)
 
 
 def targets(build: Build) -> list[Target]:
     store, cuda_libraries = Store(cuda.DESCRIPTIONS), catalogue.load(cuda.CATALOGUE)
     statuses = {name: library.status for name, library in cuda_libraries.items()}
-    sources = [ROOT / _PACKAGE / "native" / "binding.cpp"]
+    sources = [_NATIVE / "binding.cpp"]
     for name in (name for name in routes.load() if name in build.libraries):
         translation = translate(build.libraries[name], build.descriptions[name], store)
         build.scratch(f"include/nvidia/{name}.h", translation.header(statuses))
@@ -50,7 +49,7 @@ def targets(build: Build) -> list[Target]:
             support = f"{_PACKAGE}/native/{name}.h"
             include = support if (ROOT / support).is_file() else f"nvidia/{name}.h"
             sources.append(build.scratch(f"nvidia/{name}.cpp", "\n".join([f'#include "{include}"', *definitions, ""])))
-    code = [*sources, *(ROOT / _PACKAGE).glob("native/**/*.h")]
+    code = [*sources, *_NATIVE.rglob("*.h")]
     used = {name for path in code for name in _CUDA_CALL.findall(path.read_text())}
     for name in cuda_libraries:
         build.scratch(f"include/nvidia/cuda/{name}.h", linkage.header(store[name], used))

@@ -47,9 +47,8 @@ class Translation:
     def _translate(self, function: model.Function) -> None:
         route = self.rules.route(function.name)
         if route.body or function.name.endswith(_PER_THREAD):
-            self.bodies[function.name] = route.expanded(route.body, function.name) or self._on_per_thread_stream(
-                function
-            )
+            body = route.expanded(route.body, function.name)
+            self.bodies[function.name] = body or self._on_per_thread_stream(function)
             return
         candidates = self._namesakes.get(function.name, [])
         if route.to:

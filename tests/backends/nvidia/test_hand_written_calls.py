@@ -38,7 +38,7 @@ def test_packed_arguments_end_as_cuda_ends_them(cuda):
     cuda.answers["cuLaunchKernel"] = lambda extra, **_: seen.extend(words(extra, 5))
     assert launch_packed(cuda, 12) == 0
     assert [seen[i] for i in (0, 1, 2, 4)] == [1, 0x7000, 2, 0]
-    assert [name for name, _ in cuda.calls] == ["cuCtxGetCurrent", "cuLaunchKernel"]
+    assert [name for name, _ in cuda.calls] == ["cuLaunchKernel"]
     assert list(cuda.arguments("cuLaunchKernel")[0].values())[:10] == [0xF0, 1, 2, 3, 4, 5, 6, 7, 0x50, 0]
 
 
@@ -59,6 +59,11 @@ def test_a_thread_with_no_context_gets_its_devices_primary_one(cuda):
     cuda.calls.clear()
     assert cuda.hip.hipDeviceGet(None, 0) == 0
     assert [name for name, _ in cuda.calls] == ["cuInit", "cuDeviceGet"]
+
+
+def test_a_launch_that_fails_for_want_of_a_context_is_made_again(cuda):
+    cuda.answers = {"cuLaunchKernel": lambda **_: 0 if cuda.arguments("cudaSetDevice") else 201}
+    assert (launch_packed(cuda, 12), len(cuda.arguments("cuLaunchKernel"))) == (0, 2)
 
 
 def test_the_last_error_covers_the_driver_and_belongs_to_its_thread(cuda):

@@ -12,11 +12,13 @@ inline hipError_t initialise() { return status(nv_cuInit(0)); }
 // Makes the primary context of the thread's device current.
 hipError_t enter_primary_context();
 
-// The driver, unlike the runtime, needs a current context, which a new thread lacks.
-inline hipError_t enter() {
+inline bool has_context() {
     nv_CUcontext current = nullptr;
-    return !nv_cuCtxGetCurrent(&current) && current ? hipSuccess : enter_primary_context();
+    return !nv_cuCtxGetCurrent(&current) && current;
 }
+
+// The driver, unlike the runtime, needs a current context, which a new thread lacks.
+inline hipError_t enter() { return has_context() ? hipSuccess : enter_primary_context(); }
 
 extern std::atomic<bool> has_masked_streams;
 void order_masked_streams(bool null_stream_first);

@@ -127,6 +127,7 @@ def test_the_array_interface_orders_both_ways(other, stream):
 def test_a_new_thread_works_in_their_context(other):
     theirs, double, seen = other.ones(), kernel(DOUBLE), []
     context = check(hip.hipPointerGetAttribute(hip.HIP_POINTER_ATTRIBUTE_CONTEXT, theirs))
+    launch(double, 4, theirs)  # so that the thread's first call is the launch itself
 
     def work():
         launch(double, 4, theirs)
@@ -134,7 +135,7 @@ def test_a_new_thread_works_in_their_context(other):
 
     (thread := threading.Thread(target=work)).start()
     thread.join()
-    assert (seen, theirs.tolist()) == ([context], [2] * 4)
+    assert (seen, theirs.tolist()) == ([context], [4] * 4)
 
 
 def test_our_failure_is_not_taken_for_theirs(other):

@@ -4,10 +4,14 @@
 
 namespace {
 
-// `launch(kernelParams, extra)` calls the driver.
-template <class Launch>
-hipError_t launch_with(hipFunction_t function, hipStream_t stream, void **parameters, void **extra, Launch launch) {
-    TRY(enter());
+// `call(kernelParams, extra)` calls the driver.
+template <class Call>
+hipError_t launch_with(hipFunction_t function, hipStream_t stream, void **parameters, void **extra, Call call) {
+    // Launches are the hot path, so only one that fails looks for a context.
+    auto launch = [&](void **addresses, void **packed) {
+        nv_CUresult result = call(addresses, packed);
+        return result && !has_context() && !enter_primary_context() ? call(addresses, packed) : result;
+    };
     NullStreamOrder order(stream);
     if (!extra) return status(launch(parameters, nullptr));
     REQUIRE(!parameters);
@@ -23,6 +27,7 @@ hipError_t launch_with(hipFunction_t function, hipStream_t stream, void **parame
         }
     }
     std::vector<void *> addresses;
+    TRY(enter());
     TRY(packed.split((nv_CUfunction)function, addresses));
     return status(launch(addresses.data(), nullptr));
 }

@@ -44,6 +44,8 @@ def function_entry(plan: FunctionPlan, scope: model.Description, documentation: 
         entry |= {"returns": _value(plan.returns), "returns_status": plan.returns == plan.status}
     if plan.status:
         entry["status"] = _value(plan.status)
+    if plan.notes.query:
+        entry["query"] = True
     if plan.notes.adapter:
         entry |= {"adapter": plan.notes.adapter.rsplit(".", 1), "adapt_always": plan.notes.adapt_always}
     return entry | {"doc": docstrings.of_function(plan, documentation)}

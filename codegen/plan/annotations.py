@@ -68,6 +68,7 @@ class FunctionNotes:
     params: dict[str, Note] = field(default_factory=dict)  # a key may go on into a struct: "p.field"
     adapter: str = ""
     adapt_always: bool = True
+    query: bool = False
 
 
 @dataclass
@@ -135,6 +136,9 @@ def _apply(rule: dict[str, Any], scope: model.Description, into: Annotations) ->
         if adapter := rule.pop(key, None):
             for each in notes.values():
                 each.adapter, each.adapt_always = adapter, key == "adapter"
+    if rule.pop("query", False):
+        for each in notes.values():
+            each.query = True
     for keys, given in rule.items():
         for key in keys.split("|"):
             found = [

@@ -56,7 +56,7 @@ def _copy(image: Any) -> bytes | core.Pointer:
 
 
 def load_image(call: Call, **given: Any) -> Result:
-    name = next(name for name in ("image", "fatbin", "code") if name in given)
+    name = next(name for name in ("image", "fatbin", "fatCubin", "code") if name in given)
     given[name] = image = converted(_copy, call, name, given[name])
     result = call(**given)
     if result[0] or not image:

@@ -38,8 +38,8 @@ class Enum(enum.IntEnum):
         return type(self), (self._value_,)
 
 
-def make(name: str, module: str, plan: dict[str, Any]) -> type[Enum]:
-    kind: Any = Enum(name, plan["members"], module=module)  # type: ignore[call-arg, arg-type]
+def make(name: str, module: str, plan: dict[str, Any], base: type[Enum] = Enum) -> type[Enum]:
+    kind: Any = base(name, plan["members"], module=module)  # type: ignore[call-arg, arg-type]
     kind.__doc__, kind._plan = f"The C enum {name}.", plan
     return kind  # type: ignore[no-any-return]
 

@@ -84,8 +84,11 @@ class Namespace:
         # Of threads that race here, all get the first one's result.
         return self._variables.setdefault(name, getattr(self, f"_make_{plan['kind']}")(name, plan))
 
+    def _function(self, name: str, plan: Plan) -> core.Function:
+        return core.Function(name, plan, self._thunk(plan["signature"]), self._resolve)
+
     def _make_function(self, name: str, plan: Plan) -> Any:
-        function = core.Function(name, plan, self._thunk(plan["signature"]), self._resolve)
+        function = self._function(name, plan)
         if "adapter" not in plan:
             return function.builtin(self._module)
         return function.builtin(self._module, find(*plan["adapter"]), plan["adapt_always"])

@@ -17,6 +17,7 @@ cdef class Codec:
 cdef class NumberCodec(Codec):
     cdef Number number
     cdef object kind  # a subclass of int to load it as, if any
+    cdef object last  # of that class, which is slow to make
 
     def __init__(self, dict plan):
         self.number, self.kind = number_in(plan), find_type(plan) if "name" in plan else None
@@ -27,7 +28,11 @@ cdef class NumberCodec(Codec):
 
     cdef object load(self, const void *source, Struct parent):
         number = load_number(source, &self.number)
-        return number if self.kind is None else self.kind(number)
+        if self.kind is None:
+            return number
+        if self.last != number:
+            self.last = (<object>int).__new__(self.kind, number)
+        return self.last
 
 
 cdef object find_type(dict plan):
@@ -41,15 +46,17 @@ cdef class EnumCodec(Codec):
     cdef Number number
     cdef object kind
     cdef dict members
+    cdef object relatives  # other enums whose members it takes
     cdef bint closed
 
     def __init__(self, dict plan):
         self.number, self.kind = number_named(plan["code"]), find_type(plan)
         self.size, self.members = self.number.size, {int(each): each for each in self.kind}
+        self.relatives = self.kind.__base__ if plan.get("plain") else ()
         self.closed = plan.get("closed", False)
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
-        if type(value) is not self.kind and not PyLong_CheckExact(value):
+        if type(value) is not self.kind and not PyLong_CheckExact(value) and not isinstance(value, self.relatives):
             if is_instance(value, "hip._runtime.enums", "Enum") or plain_number(value) is None:
                 raise TypeError(f"expected a {self.kind.__name__} or an int, got {type_name(value)}")
         if self.closed and value not in self.members:
@@ -131,7 +138,7 @@ cdef class StructCodec(Codec):
 
     cdef object load(self, const void *source, Struct parent):
         if parent is None:
-            return new_struct(self.kind, source)
+            return copy_struct(self.kind, self.layout, source)
         return part_of(parent, self.kind, <void *>source, self.size)
 
 
@@ -173,6 +180,8 @@ cdef class PointerCodec(Codec):
         self.plain, self.kind = plan.get("plain", False), find_type(plan) if "name" in plan else None
 
     cdef inline int view(self, value, View *view, Keep *keep) except -1:
+        if self.plain and type(value) is float:
+            value = int(value)
         return self.host_view(value, view, keep) if self.on_host else view_of(value, view, keep)
 
     cdef int host_view(self, value, View *view, Keep *keep) except -1:

@@ -3,6 +3,7 @@
 cdef enum:
     MAX_PARAMS = 48
     KERNEL_CELLS = 64
+    RESULT_ROOMS = 2
 
 cdef extern from *:
     """
@@ -19,6 +20,7 @@ cdef struct Frame:
     Py_ssize_t sizes[MAX_PARAMS]  # of the memory behind a pointer; -1 if it is not to be checked
     Cell cells[MAX_PARAMS]  # a small value that a pointer points to
     Cell kernel_room[2][KERNEL_CELLS]
+    Cell result_room[RESULT_ROOMS][16]  # for the first parameters' larger results
     Keep keep
     PyObject *blamed  # the Param that an error is about
     bint counting  # in the first of two calls, which asks how long the lists are

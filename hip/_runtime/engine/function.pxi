@@ -74,6 +74,10 @@ cdef class Function:
     cdef Codec returns
     cdef bint returns_status
     cdef bint none_on_failure  # in the place of each result
+    cdef bint is_query  # it only reads the library's state, so once that is set up it is called with the GIL held
+    cdef bint answered
+    cdef uint64_t last_word
+    cdef tuple last_answer
     cdef object success
     cdef tuple just_success
     cdef object adapter
@@ -102,6 +106,7 @@ cdef class Function:
         self.returns = make_codec(plan["returns"]) if "returns" in plan else None
         self.returns_status = plan.get("returns_status", False)
         self.none_on_failure = plan.get("none_on_failure", False)
+        self.is_query = plan.get("query", False)
         if "status" in plan:
             self.success = find_type(plan["status"])(0)
             self.just_success = (self.success,)
@@ -143,6 +148,8 @@ cdef class Function:
         Py_INCREF(self)  # built-ins borrow their definition, and may outlive any owner at exit
         (<void **>PyModule_GetState(<PyObject *>carrier))[0] = <void *>self
         self.definitions[0] = PyMethodDef(self.c_name, <void *>call, METH_FASTCALL | METH_KEYWORDS, self.c_doc)
+        if self.is_query and self.count == self.output_count == 1:
+            self.definitions[0].ml_meth = <void *>call_query
         self.unadapted = PyCFunction_NewEx(&self.definitions[0], carrier, module)
         if adapter is None:
             return self.unadapted
@@ -212,9 +219,11 @@ cdef class Function:
 
     cdef inline int invoke(self, Frame *frame, void *returned) except -1:
         cdef void *address = self.symbol.address()
-        cdef PyThreadState *state = PyEval_SaveThread()
+        cdef PyThreadState *state = NULL if self.answered else PyEval_SaveThread()
         self.thunk(address, frame.slots, returned)
-        PyEval_RestoreThread(state)
+        if state:
+            PyEval_RestoreThread(state)
+            self.answered = self.is_query and (<Cell *>returned).low == 0
         return 0
 
     cdef int make_room(self, Frame *frame, Cell *returned) except -1:

@@ -18,8 +18,13 @@ cdef class OutParam(PointerParam):
     cdef int omit(self, Frame *frame) except -1:
         frame.cells[self.slot] = Cell(0, 0)
         frame.slots[self.slot].p, frame.sizes[self.slot] = &frame.cells[self.slot], -1
-        if self.which != NULL or self.codec.item.size > <Py_ssize_t>sizeof(Cell):
-            frame.slots[self.slot].p = scratch(&frame.keep, max(self.item(frame).size, <Py_ssize_t>sizeof(Cell)))
+        if self.which == NULL and self.codec.item.size <= <Py_ssize_t>sizeof(Cell):
+            return 0
+        cdef Py_ssize_t size = max(self.item(frame).size, <Py_ssize_t>sizeof(Cell))
+        if size <= <Py_ssize_t>sizeof(frame.result_room[0]) and self.slot < RESULT_ROOMS:
+            frame.slots[self.slot].p = memset(frame.result_room[self.slot], 0, size)
+        else:
+            frame.slots[self.slot].p = scratch(&frame.keep, size)
         return 0
 
     cdef object result(self, Frame *frame):

@@ -100,6 +100,7 @@ cdef class Pointer:
         return f"<{type_name(self)} {<uintptr_t>self._ptr:#x}>"
 
 
+cdef tuple NO_ARGUMENTS = ()
 cdef tuple REFUSALS = (TypeError, ValueError, OverflowError, BufferError, IndexError)
 
 
@@ -133,9 +134,14 @@ cdef Pointer convert(type kind, object value):
     return value if isinstance(value, kind) else alias(kind, value)
 
 
+cdef inline object blank(type kind):
+    """`kind.__new__(kind)`, without the search for the method."""
+    return (<PyTypeObject *>kind).tp_new(kind, <PyObject *>NO_ARGUMENTS, NULL)
+
+
 cdef Pointer wrap(type kind, void *address, bint owner):
     """A `kind` at `address`. A struct that is its owner frees it."""
-    cdef Pointer made = kind.__new__(kind)
+    cdef Pointer made = blank(kind)
     made._ptr = address
     if isinstance(made, Struct):
         (<Struct>made)._foreign = not owner

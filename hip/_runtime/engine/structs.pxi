@@ -146,8 +146,12 @@ cdef int allocate(Struct record, Layout layout) except -1:
 
 cdef Struct new_struct(type kind, const void *value):
     """A copy of `value`; all zero if that is NULL."""
-    cdef Struct made = kind.__new__(kind)
-    allocate(made, layout_of(kind))
+    return copy_struct(kind, layout_of(kind), value)
+
+
+cdef Struct copy_struct(type kind, Layout layout, const void *value):
+    cdef Struct made = blank(kind)
+    allocate(made, layout)
     if value != NULL:
         memcpy(made._ptr, value, made._size)
     return made

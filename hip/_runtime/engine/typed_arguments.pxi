@@ -35,12 +35,15 @@ cdef int put_typed(Packing *packing, value, declared, Keep *keep) except -1:
     if packing.place != NULL and packing.place.kind != VALUE_KIND:
         if (packing.place.kind == FLOAT) != (place.kind == FLOAT):
             refuse_kind(packing.place, declared())
+    if type(value) is declared and place.kind != POINTER_KIND:
+        value = value.value
     if place.kind == FLOAT:
         store_float(value, &bits, place.size)
         return put(packing, declared() if packing.place and packing.place.size != place.size else value, &bits,
                    place.size, place.size)
-    if place.kind == POINTER_KIND and not isinstance(value, int):
-        return put_argument(packing, value, keep) if isinstance(value, Struct) else put_memory(packing, value, keep)
+    if place.kind == POINTER_KIND and not PyLong_CheckExact(value):
+        # As in CUDA Python, an object that has storage stands for the address of that.
+        return put_memory(packing, value.getPtr() if hasattr(value, "getPtr") else value, keep)
     place.number = number_of(EITHER_SIGN, place.size)
     if isinstance(value, (bytes, str)):
         value = ord(value)

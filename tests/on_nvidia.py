@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-FOLDERS = ["backends/nvidia/gpu", "behaviour", "dnn", "runtime"]
+FOLDERS = ["backends/nvidia/gpu", "behaviour", "cuda/running", "dnn", "runtime"]
 MOST_WORKERS = 12  # each has a context, and its libraries' memory, on the one GPU
 
 if __name__ == "__main__":

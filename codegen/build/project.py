@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
-from codegen import catalogue, generations, storage
+from codegen import catalogue, cuda_layer, generations, storage
 from codegen.backends import nvidia
 from codegen.backends.cpu import runtime, signatures
 from codegen.build import bindings, compiler, source
@@ -19,6 +19,7 @@ _SHOWN = 20
 # Each part writes its generated files and names what there is to compile.
 PARTS: list[Callable[[Build], list[Target]]] = [
     bindings.targets,
+    cuda_layer.targets,
 ]
 # These see the committed descriptions whatever the headers are, and the C layer translates for them.
 BACK_END_PARTS: list[Callable[[Build], list[Target]]] = [

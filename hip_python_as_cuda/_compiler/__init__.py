@@ -1,0 +1,1 @@
+"""NVRTC over hiprtc."""

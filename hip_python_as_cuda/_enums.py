@@ -1,0 +1,51 @@
+"""Enums that invent the members that they lack, if asked to, as those of AMD's layer do."""
+
+from __future__ import annotations
+
+import enum
+import os
+import sys
+from typing import Any
+
+from hip._runtime import enums
+
+_MODULES = ["cuda", "cudart", "nvrtc", "bindings.driver", "bindings.runtime", "bindings.nvrtc"]
+
+
+def in_environment(variable: str) -> bool:
+    return os.environ.get(variable, "").strip().lower() in ("1", "true", "t", "yes", "y", "on")
+
+
+def _may_invent(kind: type) -> bool:
+    """A module's variable decides before the environment's."""
+    names = [kind.__name__, *enums.plan_of(kind).get("other_names", ())]
+    variables = [f"HIP_PYTHON_{name}_HALLUCINATE" for name in names]
+    modules = [vars(module) for name in _MODULES if (module := sys.modules.get(f"{__package__}.{name}"))]
+    chosen = [module[variable] for module in modules for variable in variables if variable in module]
+    return any(chosen or map(in_environment, variables))
+
+
+class _Inventing(enum.EnumMeta):
+    def __getattr__(cls: Any, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in cls._member_map_:
+            return cls._member_map_[name]
+        if "_invented" not in vars(cls) or not _may_invent(cls):
+            raise AttributeError(f"{cls.__name__} has no member {name!r}")
+        if name not in cls._invented:
+            taken = {*map(int, cls._member_map_.values()), *map(int, cls._invented.values())}
+            member = cls(next(value for value in range(2**31 - 2, 0, -1) if value not in taken))
+            member._name_ = name
+            cls._invented[name] = member
+        return cls._invented[name]
+
+
+class _Base(enums.Enum, metaclass=_Inventing):
+    pass
+
+
+def make(name: str, module: str, plan: dict[str, Any]) -> type[enums.Enum]:
+    kind: Any = enums.make(name, module, plan, _Base)
+    kind._invented = {}
+    return kind  # type: ignore[no-any-return]

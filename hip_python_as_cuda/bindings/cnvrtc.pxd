@@ -1,0 +1,1 @@
+from hip_python_as_cuda.bindings.cynvrtc cimport *

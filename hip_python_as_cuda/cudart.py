@@ -1,0 +1,5 @@
+"""CUDA 12's runtime API, and as in AMD's layer the driver's names too."""
+
+from hip_python_as_cuda._namespace import Namespace as _Namespace
+
+_namespace = _Namespace(globals())

@@ -1,0 +1,38 @@
+"""Prints what `cuda.bindings` offers, whoever's it is."""
+
+import importlib
+import inspect
+import json
+import re
+import sys
+
+
+def results(function):
+    """NVIDIA's docstrings list them under a heading, and so do ours."""
+    if theirs := re.search(r"Returns\n *-+\n(.*?)(\n\n|\Z)", function.__doc__ or "", re.S):
+        lines = inspect.cleandoc("\n" + theirs[1]).splitlines()
+        return sum(not line.startswith(" ") for line in lines)
+    ours = re.search(r"Returns a tuple of:\n(.*)", function.__doc__ or "", re.S)
+    return ours and len(ours[1].splitlines())
+
+
+def describe(module, value):
+    if hasattr(value, "__members__"):
+        return {"members": {name: int(member) for name, member in value.__members__.items()}}
+    if isinstance(value, type) and hasattr(value, "getPtr"):
+        try:
+            size = module.sizeof(value)
+        except TypeError:
+            size = None
+        return {"size": size, "fields": [name for name in dir(value) if name[0] != "_"]}
+    if inspect.isroutine(value):
+        return {"parameters": list(inspect.signature(value).parameters), "results": results(value)}
+    return {"value": int(value)} if isinstance(value, int) else None
+
+
+found = {}
+for name in sys.argv[1:]:
+    module = importlib.import_module(name)
+    described = {each: describe(module, getattr(module, each)) for each in dir(module) if each[0] != "_"}
+    found[name] = {each: entry for each, entry in described.items() if entry}
+print(json.dumps(found))

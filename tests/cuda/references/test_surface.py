@@ -1,0 +1,75 @@
+"""The layer's names against those of NVIDIA's package, which imports without a GPU."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.cuda.support import run
+from tests.support import debian
+
+RELEASES = {
+    "13.0.3": [f"cuda.bindings.{name}" for name in ("driver", "runtime", "nvrtc")],
+    "12.9.4": ["cuda.cuda", "cuda.cudart", "cuda.nvrtc"],
+}
+DESCRIBE = Path(__file__).with_name("describe.py")
+# The types of graphics APIs, the parts of structs that have no name in C, and what a module only imports.
+LEFT_OUT = re.compile(r"(?i).*(egl|vdp).*|(CU_?|cuda)?GL.*|MAX_PLANES|anon_.*|cudaBindings.*|IntEnum|CUuuid(_st)?")
+
+# NVIDIA's docstrings leave out the results of these.
+UNDOCUMENTED = re.compile(r"GetExportTable|GetMappedPointer|MemPoolGetAccess|cudaGetDeviceProperties")
+
+
+def surfaces(release):
+    def install(target):
+        run("-m", "pip", "install", "-q", "--target", target, f"cuda-bindings=={release}", command=[sys.executable])
+
+    folder = debian.cached(f"cuda-bindings-{release}-{sys.implementation.cache_tag}", install)
+    theirs = run(DESCRIBE, *RELEASES[release], command=[sys.executable, "-S"], PYTHONPATH=folder)
+    sides = (json.loads(each.stdout) for each in (theirs, run(DESCRIBE, *RELEASES[release])))
+    return [{(module, name): entry for module in side for name, entry in side[module].items()} for side in sides]
+
+
+@pytest.fixture(scope="module")
+def newer():
+    return surfaces("13.0.3")
+
+
+def having(key, surface):
+    return {name: entry[key] for name, entry in surface.items() if key in entry and not LEFT_OUT.fullmatch(name[1])}
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_every_function_has_nvidias_parameters_and_results(release, newer):
+    theirs, ours = newer if release == "13.0.3" else surfaces(release)
+    functions = {name: entry for name, entry in theirs.items() if "parameters" in entry}
+    assert len(functions) > 780
+    assert [name for name in functions if name not in ours] == []
+    assert [name for name, entry in functions.items() if entry["parameters"] != ours[name]["parameters"]] == []
+    counted = [name for name, entry in functions.items() if entry["results"] and ours[name]["results"]]
+    counted = [name for name in counted if not UNDOCUMENTED.search(name[1])]
+    assert len(counted) > 700
+    assert [name for name in counted if functions[name]["results"] != ours[name]["results"]] == []
+
+
+def test_enums_have_nvidias_members(newer):
+    theirs, ours = (having("members", each) for each in newer)
+    assert len(theirs) > 170
+    assert [name for name, each in theirs.items() if name not in ours or each.items() - ours[name].items()] == []
+
+
+def test_constants_have_nvidias_values(newer):
+    theirs, ours = (having("value", each) for each in newer)
+    assert len(theirs) > 100
+    assert {name: each for name, each in theirs.items() if ours.get(name) != each} == {}
+
+
+def test_structs_have_nvidias_sizes_and_fields(newer):
+    theirs, ours = newer
+    assert [
+        name for name, size in having("size", theirs).items() if size and ours.get(name, {}).get("size") != size
+    ] == []
+    fields = having("fields", theirs)
+    assert [name for name, each in fields.items() if set(each) - set(ours.get(name, {}).get("fields", ()))] == []

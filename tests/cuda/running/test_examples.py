@@ -1,0 +1,32 @@
+import shutil
+import sys
+
+import pytest
+
+from benchmarks.cuda_layer import CALLS
+from tests.cuda.support import ROOT, python, run
+
+EXAMPLES = ROOT / "examples" / "cuda"
+
+
+@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
+def test_an_example_checks_its_result(example, tmp_path):
+    assert run(example, cwd=tmp_path).stdout
+
+
+def test_the_cython_modules(tmp_path):
+    shutil.copytree(EXAMPLES / "cython_module", tmp_path, dirs_exist_ok=True)
+    run("-m", "Cython.Build.Cythonize", "-i3", "newer.pyx", "older.pyx", cwd=tmp_path, CFLAGS="-O0")
+    program = """
+        import newer, older
+        from hip import check, hip
+        print(newer.filled(2**32 - 2), newer.compiler_version())
+        device = check(hip.hipGetDeviceProperties(0))
+        print(older.describe_device() == (device.name.decode(), 32, device.clockRate))
+    """
+    assert python(program, cwd=tmp_path) == [f"{[2**32 - 2] * 4} (13, 0)", "True"]
+
+
+def test_the_benchmark_runs():
+    printed = run("-m", "benchmarks.cuda_layer", "--quick", command=[sys.executable], cwd=ROOT).stdout
+    assert all(label in printed for label in CALLS)

@@ -1,0 +1,37 @@
+"""One set of programs, under the layer and under NVIDIA's own package."""
+
+import importlib.metadata
+import sys
+
+import pytest
+
+from tests.cuda.support import BACKEND, PROGRAMS, RUNNER, run
+
+NEEDS_A_GPU = "check_on_gpu.py"
+FILES = [
+    pytest.param(each.name, marks=[pytest.mark.gpu] * (each.name == NEEDS_A_GPU))
+    for each in sorted(PROGRAMS.glob("check_*.py"))
+]
+
+
+def passes(name, command=RUNNER, **variables):
+    arguments = ["-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", name]
+    done = run(*arguments, command=command, cwd=PROGRAMS, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1, **variables)
+    return " passed" in done.stdout and " skipped" not in done.stdout
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_under_the_layer(name):
+    assert passes(name, HIP_PYTHON_CPU_DEVICES=2, HIP_PYTHON_CPU_WARP_SIZE=64)
+
+
+def test_the_dialect_on_warps_of_32_lanes():
+    assert passes("check_dialect.py", HIP_PYTHON_CPU_WARP_SIZE=32)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", FILES)
+def test_under_nvidias_package(name):
+    if BACKEND != "nvidia" or not list(importlib.metadata.distributions(name="cuda-bindings")):
+        pytest.skip("needs an NVIDIA GPU and cuda-bindings")
+    assert passes(name, command=[sys.executable])

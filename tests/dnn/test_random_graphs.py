@@ -180,3 +180,18 @@ CORES = ["pointwise", "matmul", "convolution", "pooling", "reduction", "norm", "
 @pytest.mark.parametrize("seed", range(12))
 def test_the_engines_agree(handle, core, seed):
     compare_engines(handle, core, seed)
+
+
+# One seed for each kind of graph that cuDNN 9.19 gets wrong.
+TRAPS = {
+    "convolution": [54, 117, 126, 159, 178, 300259, 300281, 300309],
+    "matmul": [10191],
+    "norm": [14, 45],
+    "pooling": [34],
+    "reduction": [17, 118],
+}
+
+
+@pytest.mark.parametrize(("core", "seed"), [(core, seed) for core, seeds in TRAPS.items() for seed in seeds])
+def test_what_cudnn_gets_wrong_is_kept_from_it(handle, core, seed):
+    compare_engines(handle, core, seed)

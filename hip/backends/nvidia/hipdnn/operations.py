@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from hip._dnn.elementary import MatmulAttributes, PointwiseAttributes, ReductionAttributes
+from hip._dnn.elementary import MatmulAttributes, PointwiseAttributes
 from hip._dnn.enums import DataType, PaddingMode, ResampleMode
 from hip._dnn.norms import Norm, NormBackward, NormForward
 from hip._dnn.operation import Operation
@@ -33,9 +33,17 @@ def need(condition: object, reason: str) -> None:
         raise Declined(reason)
 
 
+def has_strides(tensor: Tensor, strides: list[int]) -> bool:
+    return all(own == other for dim, own, other in zip(tensor.dims, tensor.strides, strides, strict=True) if dim > 1)
+
+
 def is_row_major(tensor: Tensor) -> bool:
-    layout = zip(tensor.dims, tensor.strides, packed_strides(tensor.dims), strict=True)
-    return all(stride == packed for dim, stride, packed in layout if dim > 1)
+    return has_strides(tensor, packed_strides(tensor.dims))
+
+
+def has_channels_last(tensor: Tensor) -> bool:
+    batch, *spatial, channel = packed_strides([tensor.dims[0], *tensor.dims[2:], tensor.dims[1]])
+    return has_strides(tensor, [batch, channel, *spatial])
 
 
 def _pointwise(fusion: Fusion, operation: PointwiseAttributes) -> None:
@@ -59,13 +67,7 @@ def _matmul(fusion: Fusion, operation: MatmulAttributes) -> None:
     fusion.matmul(fusion.port(operation.c), fusion.port(operation.a), fusion.port(operation.b))
 
 
-def _reduction(fusion: Fusion, operation: ReductionAttributes) -> None:
-    need(not operation.is_deterministic, "cuDNN's reductions use atomics")
-    fusion.reduction(operation.mode.name, fusion.port(operation.y), fusion.port(operation.x))
-
-
 def _convolution(fusion: Fusion, operation: Convolution) -> None:
-    need(len(operation.stride) + 2 == fusion.rank, "a later operation adds axes")
     settings = make(
         "CONVOLUTION",
         "CONVOLUTION",
@@ -91,7 +93,6 @@ def _convolution(fusion: Fusion, operation: Convolution) -> None:
 def _resample(fusion: Fusion, operation: ResampleFwdAttributes) -> None:
     largest = operation.resample_mode is ResampleMode.MAXPOOL
     padded = any(operation.pre_padding + operation.post_padding)
-    need(len(operation.window) + 2 == fusion.rank, "a later operation adds axes")
     need(not operation.index, "cuDNN's index has another meaning")
     need(not (largest and padded) or operation.padding_mode is PaddingMode.NEG_INF_PAD, "a maximum over zero padding")
     need(all(max(pads) < size for size, _, _, *pads in operation.geometry.axes()), "a window holds only padding")
@@ -135,13 +136,15 @@ def _norm_forward(fusion: Fusion, operation: NormForward) -> None:
 
 def _norm_backward(fusion: Fusion, operation: NormBackward) -> None:
     need(len(operation.x.dims) == fusion.rank or operation.family != "batch", "cuDNN needs more axes")
+    # cuDNN 9.19 accepts another type for dx, and writes x's.
+    need(operation.x.data_type is operation.dy.data_type is operation.dx.data_type, "x, dy and dx differ in type")
     fusion.add("NORM_BACKWARD", "NORM_BWD", **_norm_ports(operation) | {"EPSILON_DESC": None})
 
 
+# Reductions are absent, as cuDNN 9.19 ignores their strides or their axes in too many cases.
 _LOWERINGS: dict[type[Operation], Callable[[Fusion, Any], None]] = {
     PointwiseAttributes: _pointwise,
     MatmulAttributes: _matmul,
-    ReductionAttributes: _reduction,
     Convolution: _convolution,
     ResampleFwdAttributes: _resample,
     NormForward: _norm_forward,

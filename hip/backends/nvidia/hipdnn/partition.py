@@ -1,8 +1,9 @@
-"""Splitting a graph into the longest runs of operations that cuDNN takes. The rest become generated kernels."""
+"""Splitting a graph into runs of operations that cuDNN computes rightly. The rest become generated kernels."""
 
 from __future__ import annotations
 
 import copy
+import math
 from contextlib import suppress
 
 from hip._dnn.attention import Attention
@@ -11,7 +12,7 @@ from hip._dnn.enums import DataType
 from hip._dnn.model import tensors_of
 from hip._dnn.operation import Operation
 from hip._dnn.tensor import Tensor
-from hip._dnn.windows import Convolution
+from hip._dnn.windows import Convolution, ConvolutionDgradAttributes, ConvolutionFpropAttributes, Window
 from hip.backends.hipdnn.program import Program
 from hip.backends.hipdnn.symbolic import temporary
 from hip.backends.nvidia.hipdnn import attention, cudnn, operations
@@ -21,15 +22,39 @@ from hip.backends.nvidia.hipdnn.fusion import CudnnStep, Fusion
 _LONGEST_RUN = 12
 
 
+def _feature_axis(operation: Operation) -> int | None:
+    """Of a product's result, along which a bias varies; None if pointwise operations cannot be fused after it."""
+    if isinstance(operation, MatmulAttributes):
+        return len(operation.c.dims) - 1 if min(operation.c.dims[-2:]) > 1 else None
+    if isinstance(operation, ConvolutionFpropAttributes | ConvolutionDgradAttributes):
+        image, filter_, _ = operation.operands
+        ungrouped = image.dims[1] == filter_.dims[1] and min(filter_.dims[:2]) > 1
+        return 1 if ungrouped and all(map(operations.has_channels_last, operation.operands)) else None
+    return None
+
+
+def _is_plain(tensor: Tensor, result: Tensor, axis: int | None) -> bool:
+    """Whether it is a scalar, a bias, or laid out as `result` is."""
+    if tensor.dims == result.dims:
+        return operations.has_strides(tensor, result.strides)
+    dims = [1] * (len(result.dims) - len(tensor.dims)) + tensor.dims
+    return tensor.get_is_pass_by_value() or dims == [dim if n == axis else 1 for n, dim in enumerate(result.dims)]
+
+
 def _run_length(waiting: list[Operation]) -> int:
-    """Each operation of a run reads an earlier one's result, and at most one is not pointwise."""
-    written, cores = set(waiting[0].outputs), not isinstance(waiting[0], PointwiseAttributes)
+    """A run is a product or a pointwise operation, and then pointwise ones that each read an earlier result.
+
+    cuDNN 9.19 accepts many other fusions and broadcasts, and computes some of each kind wrongly.
+    """
+    first, axis = waiting[0], _feature_axis(waiting[0])
+    if axis is None and not isinstance(first, PointwiseAttributes):
+        return 1
+    (result,), written = first.outputs, set(first.outputs)
     for length, operation in enumerate(waiting[1:_LONGEST_RUN], 1):
-        is_core = not isinstance(operation, PointwiseAttributes)
-        if written.isdisjoint(operation.inputs) or (cores and is_core):
+        follows = isinstance(operation, PointwiseAttributes) and not written.isdisjoint(operation.inputs)
+        if not follows or not all(_is_plain(tensor, result, axis) for _, tensor in operation.tensors()):
             return length
         written.update(operation.outputs)
-        cores |= is_core
     return min(len(waiting), _LONGEST_RUN)
 
 
@@ -64,11 +89,31 @@ def _add_on_copies(program: Program, operation: Operation) -> None:
     algebra.store(operation.outputs[0], algebra.load(twin.outputs[0]))
 
 
+def _add_padded(program: Program, operation: Convolution) -> None:
+    """cuDNN 9.19 mishandles some uneven padding, so it gets an image that has the padding in it."""
+    image, ones, algebra = operation.operands[0], [1] * len(operation.stride), program.algebra
+    frame = Window(ones, ones, ones, operation.pre_padding, operation.post_padding)
+    padded = temporary([*image.dims[:2], *frame.positions(image.dims)], image.data_type)
+    twin, role = copy.copy(operation).set_padding([0] * len(ones)), "x" if "x" in operation.fields else "dx"
+    twin.values[role] = padded
+    if role == "x":
+        algebra.description = "padding"
+        algebra.store(padded, algebra.windows(algebra.load(image), frame, 0).reshape(padded.dims))
+    _add(program, [twin])
+    if role == "dx":
+        algebra.description = "padding"
+        columns = algebra.load(padded).reshape([*padded.dims[:2], 1, math.prod(padded.dims[2:])])
+        algebra.store(image, algebra.unwindow(columns, frame, image.dims))
+
+
 def _add_with_cudnn(program: Program, waiting: list[Operation]) -> int:
     """Returns how many operations it took."""
     first = waiting[0]
     if isinstance(first, Attention):
         attention.add(program, first)
+        return 1
+    if isinstance(first, Convolution) and first.pre_padding != first.post_padding:
+        _add_padded(program, first)
         return 1
     for length in range(_run_length(waiting), 1, -1):
         with suppress(Declined):
@@ -83,13 +128,17 @@ def _add_with_cudnn(program: Program, waiting: list[Operation]) -> int:
     return 1
 
 
+def _add(program: Program, waiting: list[Operation]) -> int:
+    try:
+        return _add_with_cudnn(program, waiting)
+    except Declined as reason:
+        program.add_kernels(waiting[0], str(reason))
+        return 1
+
+
 def build(waiting: list[Operation]) -> Program:
     cudnn.library()
     program = Program()
     while waiting:
-        try:
-            waiting = waiting[_add_with_cudnn(program, waiting) :]
-        except Declined as reason:
-            program.add_kernels(waiting[0], str(reason))
-            waiting = waiting[1:]
+        waiting = waiting[_add(program, waiting) :]
     return program.finish()

@@ -83,7 +83,7 @@ def collect() -> dict[str, Any]:
     facts: dict[str, Any] = {
         "format": FORMAT,
         "version": hip.__version__,
-        "described_hip": libraries["hip"].version if libraries else None,
+        "described_hip": libraries["hip"].version,
         "python": platform.python_version(),
         "platform": platform.platform(),
         "environment": {name: os.environ[name] for name in _VARIABLES if name in os.environ},
@@ -94,8 +94,6 @@ def collect() -> dict[str, Any]:
     }
     try:
         facts["backend"] = selection.choice()._asdict()
-        if not libraries:
-            raise RuntimeError("the bindings are not built: run ./build.sh, or `pip install .`")
         selection.backend()
         facts["libraries"] = {name: _library(each) for name, each in libraries.items()}
         facts["backend"] = selection.choice()._asdict()  # finding any of ROCm's libraries settles it
@@ -107,9 +105,7 @@ def collect() -> dict[str, Any]:
 
 
 def _lines(facts: dict[str, Any]) -> Iterator[str]:
-    yield f"hip-bindings {facts['version']}" + f", describing HIP {facts['described_hip']}" * bool(
-        facts["described_hip"]
-    )
+    yield "hip-bindings {version}, describing HIP {described_hip}".format(**facts)
     yield f"Python {facts['python']} on {facts['platform']}"
     yield from (f"{name}={value}" for name, value in facts["environment"].items())
     if facts["backend"]:

@@ -59,8 +59,7 @@ def test_a_wrong_back_end_is_a_problem_and_no_traceback():
     assert f"Problem: {facts['problems'][0]}" in text
 
 
-def test_an_unbuilt_checkout(tmp_path):
+def test_an_unbuilt_checkout_says_what_to_run(tmp_path):
     shutil.copytree(Path(hip.__file__).parent, tmp_path / "hip", ignore=shutil.ignore_patterns("*.so", "_version.py"))
-    text, facts = report(cwd=tmp_path, PYTHONPATH="")
-    assert facts["libraries"] == {}
-    assert "./build.sh" in text
+    done = run([sys.executable, "-m", "hip"], cwd=tmp_path, PYTHONPATH="", check=False)
+    assert "run ./build.sh" in done.stderr.splitlines()[-1]

@@ -70,6 +70,12 @@ once() {
 
 install_group() { once "$1" "Installing the Python packages for: $1" "$python" -m pip install --quiet --group "$1"; }
 
+install_project() {
+    HIP_BINDINGS_BUILT=1 "$python" -m pip install --quiet --no-build-isolation --editable .
+    # Cython and mypy search the path, and know nothing of an editable install's import hook.
+    pwd >"$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/hip_bindings_checkout.pth"
+}
+
 run_example() {
     if [[ ! -e hip/hiprtc.pxd ]]; then
         step "The first example needs hiprtc, which this build leaves out"
@@ -111,8 +117,7 @@ command -v "${CC:-cc}" >/dev/null || [[ -n ${CC:-} ]] || fail "there is no C com
 install_group build
 step "Building"
 "$python" -m codegen build "${options[@]}"
-once project "Installing into .venv" env HIP_BINDINGS_BUILT=1 "$python" -m pip install --quiet --no-build-isolation \
-    --editable . --config-settings editable_mode=compat
+once project "Installing into .venv" install_project
 
 case $command in
     example) run_example ;;

@@ -3,7 +3,7 @@
 import numpy as np
 from common import free, to_device, to_host
 
-from hip import check, hip, hipblas, hipsolver
+from hip import check, hip, hipsolver
 
 n = 50
 rng = np.random.default_rng(0)
@@ -18,7 +18,7 @@ check(hipsolver.hipsolverDnDgetrf(handle, n, n, factors, n, workspace, pivots, i
 # The call's status only says that the work was queued. What came of it is on the device.
 if zero_pivot := to_host(info, status)[0]:
     raise ArithmeticError(f"A is singular: pivot {zero_pivot} is zero")
-check(hipsolver.hipsolverDnDgetrs(handle, hipblas.HIPBLAS_OP_N, n, 1, factors, n, pivots, x, n, info))
+check(hipsolver.hipsolverDnDgetrs(handle, hipsolver.HIPSOLVER_OP_N, n, 1, factors, n, pivots, x, n, info))
 
 residual = np.linalg.norm(a @ to_host(x, b) - b)
 assert residual < 1e-10

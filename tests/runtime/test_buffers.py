@@ -142,6 +142,7 @@ def test_a_buffer_cannot_be_resized_during_the_call(upload, stream):
         (lambda d: hip.hipMemset(d, 0, 24), 24),
         (lambda d: hip.hipMemsetD16(d, 0, 12), 24),
         (lambda d: hip.hipMemsetD32Async(d, 0, 6), 24),
+        (lambda d: hip.hipMemsetD2D32(d, 16, 0, 2, 2), 24),
         (lambda d: hip.hipMemset2D(d, 10, 0, 4, 3), 24),
         (lambda d: hip.hipMemcpy2D(d, 10, bytes(12), 4, 4, 3, hip.hipMemcpyHostToDevice), 24),
         (lambda d: hip.hipMemcpy2D(bytearray(12), 4, d, 10, 4, 3, hip.hipMemcpyDeviceToHost), 24),

@@ -199,7 +199,7 @@ cdef inline int put_argument(Packing *packing, value, Keep *keep) except -1:
 cdef bint put_usual_ctypes(PyObject *value, Place *place, char *target) noexcept:
     cdef PyObject *how = by_value_classes.get(Py_TYPE(<object>value))
     cdef View view
-    if how == NULL or how == <PyObject *>False or not (<ByValue>how).ctypes_scalar or not suits(<ByValue>how, place):
+    if how == NULL or <object>how is False or not (<ByValue>how).ctypes_scalar or not suits(<ByValue>how, place):
         return False
     ctypes_scalar_view(<object>value, &view)
     if view.size != place.size or view.size not in (4, 8):

@@ -272,4 +272,5 @@ cdef bint is_address(value, bint maybe_device) except -1:
     cdef uintptr_t address = value
     if maybe_device and address >> 32:
         return True
-    return is_readable(address)
+    # Round numbers are what people write, and hardly ever where a single value lies.
+    return address % 65536 != 0 and is_readable(address)

@@ -57,7 +57,7 @@ def compare(title: str, count: int, rounds: int, in_python: Loop, in_c: Loop) ->
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.gpu", description=__doc__)
     parser.add_argument("--quick", action="store_true", help="small sizes, to see that it runs")
-    launches, size, n, rounds = (10, 2**16, 32, 1) if parser.parse_args().quick else (20_000, 2**28, 4096, 9)
+    launches, size, n, rounds = (10, 2**16, 32, 1) if parser.parse_args().quick else (5000, 2**28, 4096, 40)
     with tempfile.TemporaryDirectory() as folder:
         source = Path(__file__).with_name("c_loops.c")
         subprocess.run(["cc", "-O2", "-shared", "-fPIC", source, "-o", f"{folder}/loops.so"], check=True)
@@ -89,8 +89,8 @@ def main() -> None:
     print("\n| Each call | C | Python | Ratio |\n|---|--:|--:|--:|")
     compare("Launch, 4 arguments", launches, rounds, launching, c_loop(loops, "launches", launch, kernel, stream, x, y))
     check(hip.hipGetLastError())
-    compare(f"Copy of {size:,} pinned bytes", 5, rounds, copying, c_loop(loops, "copies", copy, z, host, size, stream))
-    compare(f"SGEMM of order {n}", 10, rounds, multiplying, c_loop(loops, "products", gemm, blas, plain, n, x, y, z))
+    compare(f"Copy of {size:,} pinned bytes", 2, rounds, copying, c_loop(loops, "copies", copy, z, host, size, stream))
+    compare(f"SGEMM of order {n}", 4, rounds, multiplying, c_loop(loops, "products", gemm, blas, plain, n, x, y, z))
 
 
 if __name__ == "__main__":

@@ -58,7 +58,18 @@ def test_a_thread_with_no_context_gets_its_devices_primary_one(cuda):
     assert cuda.calls[-2:] == [("cudaSetDevice", {"device": 3}), ("cuCtxSynchronize", {})]
     cuda.calls.clear()
     assert cuda.hip.hipDeviceGet(None, 0) == 0
-    assert [name for name, _ in cuda.calls] == ["cuInit", "cuDeviceGet"]
+    assert [name for name, _ in cuda.calls] in (["cuInit", "cuDeviceGet"], ["cuDeviceGet"])
+    cuda.calls.clear()
+    assert cuda.hip.hipDeviceGet(None, 0) == 0
+    assert [name for name, _ in cuda.calls] == ["cuDeviceGet"]
+
+
+@pytest.mark.parametrize(("failure", "expected"), [(0, 2), (201, 3)])
+def test_the_device_is_the_contexts_or_else_the_runtimes(cuda, failure, expected):
+    cuda.answers["cuCtxGetDevice"] = lambda device: failure or store(device, ctypes.c_int(2))
+    cuda.answers["cudaGetDevice"] = lambda device: store(device, ctypes.c_int(3))
+    device = ctypes.c_int()
+    assert (cuda.hip.hipGetDevice(ctypes.byref(device)), device.value) == (0, expected)
 
 
 def test_a_launch_that_fails_for_want_of_a_context_is_made_again(cuda):

@@ -7,7 +7,14 @@
 
 #define REQUIRE(condition) do { if (!(condition)) return noted(hipErrorInvalidValue); } while (0)
 
-inline hipError_t initialise() { return status(nv_cuInit(0)); }
+// Once is enough, and each further cuInit would cost 300 ns.
+inline hipError_t initialise() {
+    static std::atomic<bool> done;
+    if (done.load(std::memory_order_acquire)) return hipSuccess;
+    TRY(status(nv_cuInit(0)));
+    done.store(true, std::memory_order_release);
+    return hipSuccess;
+}
 
 // Makes the primary context of the thread's device current.
 hipError_t enter_primary_context();

@@ -3,6 +3,11 @@
 
 #include "../hip.h"
 
+// With a context current, the driver gives the runtime's answer in a quarter of the time.
+hipError_t hipGetDevice(int *device) {
+    return nv_cuCtxGetDevice(device) ? status(nv_cudaGetDevice(device)) : hipSuccess;
+}
+
 hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int device) {
     REQUIRE(value);
     TRY(initialise());

@@ -60,7 +60,7 @@ def test_pointer_attributes_have_their_types():
     address = on_device(DATA)
 
     def get(name):
-        return ok(driver.cuPointerGetAttribute(Attribute[f"CU_POINTER_ATTRIBUTE_{name}"], int(address) + 4))
+        return ok(driver.cuPointerGetAttribute(getattr(Attribute, f"CU_POINTER_ATTRIBUTE_{name}"), int(address) + 4))
 
     assert get("MEMORY_TYPE") == driver.CUmemorytype.CU_MEMORYTYPE_DEVICE
     assert get("CONTEXT") == ok(driver.cuCtxGetCurrent())

@@ -77,7 +77,7 @@ def test_a_kernels_arguments_are_counted():
         driver.cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, ((), ()), 0)
 
 
-@pytest.mark.parametrize("form", [bytes, np.char.array])
+@pytest.mark.parametrize("form", [bytes, np.array])
 def test_real_ptx_runs_only_on_nvidia(form):
     if BACKEND == "nvidia":
         assert driver.cuModuleLoadData(form(PTX))[0] is Result.CUDA_SUCCESS

@@ -8,7 +8,7 @@ import sys
 import warnings
 from typing import Any
 
-from hip._adapters import Call, Result, converted, modules
+from hip._adapters import Call, Result, converted, linking, modules
 from hip._runtime import core, selection
 
 _PTX = re.compile(rb"^[ \t]*\.version\s+\d+\.\d+", re.M)
@@ -43,6 +43,13 @@ def load_image(call: Call, **given: Any) -> Result:
         stacklevel=2,
     )
     return _sibling(call, "cudaError_t" if call.__name__.startswith("cuda") else "CUresult")(_INVALID_PTX), None
+
+
+def create_link(call: Call, **given: Any) -> Result:
+    """An option's value may be an enum member, a bool or a float, and stands in the place of a pointer."""
+    if isinstance(values := given["optionValues"], list | tuple):
+        given["optionValues"] = [int(each) if isinstance(each, int | float) else each for each in values]
+    return linking.create(call, **given)
 
 
 def fill_bytes(call: Call, **given: Any) -> Result:

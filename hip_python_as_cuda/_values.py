@@ -23,7 +23,8 @@ class Handle(core.Handle):
     __slots__ = ()
 
     def __init__(self, init_value: Any = 0, _ptr: int = 0) -> None:
-        super().__init__(_word_at(_ptr, "u8").value if _ptr else init_value)
+        value = _word_at(_ptr, "u8").value if _ptr else init_value
+        super().__init__(int(value) if hasattr(value, "__int__") else value)
 
     def getPtr(self) -> int:
         """The address at which this handle's value is stored."""

@@ -35,6 +35,14 @@ cdef class NumberCodec(Codec):
         return self.last
 
 
+cdef inline bint is_just_a_number(value) except -1:
+    """Whether `int()` is all that makes an address of it, as of a float or of another package's handle."""
+    if PyLong_CheckExact(value) or isinstance(value, Pointer) or value is None or source_of(value) != OTHER:
+        return False
+    protocols = ("__cuda_array_interface__", "__dlpack__", "__cuda_stream__", "as_c_void_p")
+    return hasattr(value, "__int__") and not any([hasattr(value, each) for each in protocols])
+
+
 cdef object find_type(dict plan):
     __import__(plan["module"])
     return getattr(sys.modules[plan["module"]], plan["name"])
@@ -79,7 +87,7 @@ cdef class HandleCodec(Codec):
         self.size, self.kind, self.plain = sizeof(void *), find_type(plan), plan.get("plain", False)
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
-        cdef void *address = handle_address(value, self.kind)
+        cdef void *address = handle_address(int(value) if self.plain and is_just_a_number(value) else value, self.kind)
         memcpy(target, &address, sizeof(void *))
         return 0
 
@@ -180,7 +188,7 @@ cdef class PointerCodec(Codec):
         self.plain, self.kind = plan.get("plain", False), find_type(plan) if "name" in plan else None
 
     cdef inline int view(self, value, View *view, Keep *keep) except -1:
-        if self.plain and type(value) is float:
+        if self.plain and is_just_a_number(value):
             value = int(value)
         return self.host_view(value, view, keep) if self.on_host else view_of(value, view, keep)
 

@@ -100,7 +100,9 @@ def test_a_library():
 
 def test_linking():
     caller = '__device__ int twice(int); extern "C" __global__ void k(int *out) { *out = twice(21); }'
-    link = ok(driver.cuLinkCreate(0, [], []))
+    log, Option = bytearray(256), driver.CUjit_option
+    options = [Option.CU_JIT_INFO_LOG_BUFFER, Option.CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, Option.CU_JIT_LOG_VERBOSE]
+    link = ok(driver.cuLinkCreate(3, options, [log, len(log), True]))
     for source in (caller, "__device__ int twice(int x) { return 2 * x; }"):
         part = fetched(compiled(program(source), b"-rdc=true"), "PTX")
         ok(driver.cuLinkAddData(link, driver.CUjitInputType.CU_JIT_INPUT_PTX, part, len(part), b"part", 0, [], []))

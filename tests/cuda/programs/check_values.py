@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from common import Error, Result, ok
+from common import Error, Result, ok, on_host
 from cuda import bindings
 from cuda.bindings import driver, nvrtc, runtime, utils
 
@@ -95,6 +95,19 @@ def test_an_address_may_be_a_float_and_an_enum_the_other_apis():
     address = ok(driver.cuMemAlloc(64))
     assert int(ok(driver.cuMemGetAddressRange(int(address) + 8.0))[0]) == int(address)
     assert ok(runtime.cudaDeviceGetAttribute(driver.CUdevice_attribute.CU_DEVICE_ATTRIBUTE_WARP_SIZE, 0)) == 32
+
+
+def test_whatever_int_takes_is_a_handle():
+    class Foreign:
+        def __init__(self, value):
+            self.value = int(value)
+
+        def __int__(self):
+            return self.value
+
+    stream, address = Foreign(ok(driver.cuStreamCreate(0))), Foreign(ok(driver.cuMemAlloc(4)))
+    ok(driver.cuMemsetD8Async(address, 3, 4, stream))
+    assert on_host(address, 4, "u1") == [3] * 4
 
 
 def test_structs_have_cudas_layout():

@@ -52,6 +52,7 @@ def test_only_cuda_12_has_a_clock_rate():
     assert cudart.cudaGetDeviceProperties(filled, 0) == (cudart.cudaSuccess,)
     assert filled == check(cudart.cudaGetDeviceProperties(0))
     assert (filled.clockRate, filled.gcnArchName, filled.name) == (ours.clockRate, ours.gcnArchName, ours.name)
+    assert check(cudart.cudaChooseDevice(filled)) == 0
     assert not hasattr(check(runtime.cudaGetDeviceProperties(0)), "clockRate")
     with pytest.raises(ValueError, match="'prop': the call needs"):
         cudart.cudaGetDeviceProperties(bytearray(8), 0)

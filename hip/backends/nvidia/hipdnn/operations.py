@@ -41,9 +41,16 @@ def is_row_major(tensor: Tensor) -> bool:
     return has_strides(tensor, packed_strides(tensor.dims))
 
 
-def has_channels_last(tensor: Tensor) -> bool:
+def _has_channels_last(tensor: Tensor) -> bool:
     batch, *spatial, channel = packed_strides([tensor.dims[0], *tensor.dims[2:], tensor.dims[1]])
     return has_strides(tensor, [batch, channel, *spatial])
+
+
+def can_fuse(operation: Convolution) -> bool:
+    """cuDNN 9.19's fusion engines, which also serve mixed types and layouts, accept others and get some wrong."""
+    image, filter_, _ = operation.operands
+    ungrouped = image.dims[1] == filter_.dims[1] and min(filter_.dims[:2]) > 1
+    return ungrouped and all(map(_has_channels_last, operation.operands))
 
 
 def _pointwise(fusion: Fusion, operation: PointwiseAttributes) -> None:
@@ -68,6 +75,9 @@ def _matmul(fusion: Fusion, operation: MatmulAttributes) -> None:
 
 
 def _convolution(fusion: Fusion, operation: Convolution) -> None:
+    one_type = len({tensor.data_type for tensor in operation.operands}) == 1
+    one_layout = any(all(map(layout, operation.operands)) for layout in (is_row_major, _has_channels_last))
+    need((one_type and one_layout) or can_fuse(operation), "its tensors differ in type or layout")
     settings = make(
         "CONVOLUTION",
         "CONVOLUTION",

@@ -27,9 +27,7 @@ def _feature_axis(operation: Operation) -> int | None:
     if isinstance(operation, MatmulAttributes):
         return len(operation.c.dims) - 1 if min(operation.c.dims[-2:]) > 1 else None
     if isinstance(operation, ConvolutionFpropAttributes | ConvolutionDgradAttributes):
-        image, filter_, _ = operation.operands
-        ungrouped = image.dims[1] == filter_.dims[1] and min(filter_.dims[:2]) > 1
-        return 1 if ungrouped and all(map(operations.has_channels_last, operation.operands)) else None
+        return 1 if operations.can_fuse(operation) else None
     return None
 
 

@@ -75,8 +75,8 @@ def attention(dims: tuple[int, ...], causal: bool) -> Iterator[Pair]:
     def attributes(class_: type[Any]) -> Any:
         return class_().set_attn_scale(dims[3] ** -0.5).set_causal_mask(causal)
 
-    def with_stats(graph: dnn.Graph, *inputs: Any) -> list[dnn.Tensor]:
-        o, stats = graph.sdpa(*inputs, attributes(dnn.SdpaAttributes).set_generate_stats(True))
+    def with_stats(graph: dnn.Graph, q: dnn.Tensor, k: dnn.Tensor, v: dnn.Tensor) -> list[dnn.Tensor]:
+        o, stats = graph.sdpa(q, k, v, attributes(dnn.SdpaAttributes).set_generate_stats(True))
         assert stats
         return [o, stats.set_data_type(dnn.DataType.FLOAT)]
 

@@ -33,8 +33,8 @@ def _either(own: Callable[..., Any], other: Callable[..., Any], plan: Plan) -> C
 
 
 class Namespace(namespace.Namespace):
-    def __init__(self, variables: dict[str, Any]) -> None:
-        name = variables["__name__"].rpartition(".")[2]
+    def __init__(self, variables: dict[str, Any], name: str) -> None:
+        """`name` is that of the plans."""
         super().__init__(variables, f"_plans/{name}.jsonl", _native.thunk, _native.address)
         self._hip = "hiprtc" if name == "nvrtc" else "hip"
         variables.update(HIP_PYTHON=True, sizeof=_values.sizeof)

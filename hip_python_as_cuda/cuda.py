@@ -2,4 +2,4 @@
 
 from hip_python_as_cuda._namespace import Namespace as _Namespace
 
-_namespace = _Namespace(globals())
+_namespace = _Namespace(globals(), "cuda")

@@ -20,7 +20,7 @@ def _older_imports(scope: model.Description) -> Iterator[str]:
     known = dict.fromkeys(map(cython_name, names))
     sources = {name: name + OLDER * (name + OLDER in known) for name in known} | surface.suffixed_names(scope)
     yield f"from {_MODULES}{scope.library} cimport ("
-    yield from (f"    {source} as {name}," for name, source in sources.items())
+    yield from (f"    {source}{f' as {name}' * (source != name)}," for name, source in sources.items())
     yield ")"
 
 
@@ -31,4 +31,4 @@ def files(apis: dict[str, model.Description]) -> dict[str, str]:
     for name, libraries in surface.OLDER_MODULES.items():
         lines = [line for library in libraries for line in _older_imports(apis[library])]
         found[f"c{name}.pxd"] = "\n".join(["# CUDA 12's forms. Generated: do not edit.", *lines, ""])
-    return found
+    return found | {"ccudart.pxd": f"from {surface.PACKAGE}.ccuda cimport *\n"}

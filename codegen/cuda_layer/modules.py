@@ -9,7 +9,7 @@ from codegen import model
 from codegen.ctype import Named
 from codegen.cuda_layer import surface
 from codegen.cuda_layer.python_types import NUMBER_CLASSES
-from codegen.cuda_layer.stubs import CudaStubWriter, older_module
+from codegen.cuda_layer.stubs import SAME_AS_CUDA, CudaStubWriter, older_module
 from codegen.cuda_layer.surface import OLDER
 from codegen.emit import plan_file
 from codegen.emit.plan_file import Entry
@@ -17,14 +17,14 @@ from codegen.plan.functions import FunctionPlan
 from codegen.plan.library import LibraryPlan
 
 
-def as_older(plan: FunctionPlan) -> FunctionPlan:
+def _as_older(plan: FunctionPlan) -> FunctionPlan:
     """A CUDA 12 form under the name that programs call it by."""
     function = dataclasses.replace(plan.function, name=plan.function.name.removesuffix(OLDER))
     return dataclasses.replace(plan, function=function)
 
 
 def _form(plan: FunctionPlan, scope: model.Description) -> Entry:
-    entry = plan_file.function_entry(as_older(plan), scope)
+    entry = plan_file.function_entry(_as_older(plan), scope)
     entry |= {"symbol": plan.function.name, "none_on_failure": plan.returns == plan.status}
     # Programs written for AMD's layer may pass a struct to be filled.
     for param, each in zip(plan.params, entry["params"], strict=True):
@@ -86,7 +86,7 @@ def files(plans: dict[str, LibraryPlan]) -> dict[str, str]:
         older = {k: entry for each in reversed(libraries) for k, entry in _older_names(plans[each], entries[each])}
         found[f"_plans/{name}.jsonl"] = plan_file.indexed(older, {})
         forms = [
-            (plans[each], as_older(f)) for each in libraries for k, f in plans[each].functions.items() if OLDER in k
+            (plans[each], _as_older(f)) for each in libraries for k, f in plans[each].functions.items() if OLDER in k
         ]
         found[f"{name}.pyi"] = older_module(name, older, forms)
-    return found
+    return found | {"cudart.pyi": SAME_AS_CUDA}

@@ -105,7 +105,8 @@ def _hip_functions(hip: model.Description, used: Container[str], unusable: Conta
         for each in (each for each in scope.functions.values() if each.name in used):
             params, arguments = parameters(each.params, named=False), (f"a{i}" for i in range(len(each.params)))
             name = "nullptr" if each.name in unusable else literal(each.name)
-            yield f'HIP_FUNCTION("hip.c{scope.library}", {name}, {each.result}, {each.name}, ({params}), ({", ".join(arguments)}))'  # noqa: E501
+            call = f"{each.result}, {each.name}, ({params}), ({', '.join(arguments)})"
+            yield f'HIP_FUNCTION("hip.c{scope.library}", {name}, {call})'
 
 
 def _switch(head: str, cases: dict[int, str], default: str) -> str:
@@ -137,11 +138,10 @@ def source(routes: Routes, unusable: Container[str]) -> str:
         f"{{ return {each.name}(&from, &to); }}"
         for each in definitions.conversions.all()
     ]
-    addresses = [
-        f"{{{literal(each.name)}, (void *){each.name if each.name in definitions.texts else absent}}},"
+    served = {
+        each.name: each.name if each.name in definitions.texts else f"not_supported<{each.result}>"
         for each in definitions.functions()
-        for absent in [f"not_supported<{each.result}>"]
-    ]
+    }
     lines = [
         "// Generated: do not edit.",
         *_types(routes),
@@ -154,7 +154,7 @@ def source(routes: Routes, unusable: Container[str]) -> str:
         *(f'#include "{folder}/{name}.h"' for name in _HELPERS),
         *definitions.texts.values(),
         "const Entry ENTRIES[] = {",
-        *addresses,
+        *(f"{{{literal(name)}, (void *){function}}}," for name, function in served.items()),
         "{}};",
     ]
     return "\n".join(lines) + "\n"

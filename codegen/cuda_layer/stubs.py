@@ -11,6 +11,9 @@ from codegen.plan.functions import FunctionPlan, ParamPlan
 from codegen.plan.library import LibraryPlan
 from codegen.plan.values import Value
 
+_UNLISTED = ("__all__", "HIP_PYTHON", "hip", "hip_python_mod", "sizeof")
+SAME_AS_CUDA = "".join(f"from {PACKAGE}.cuda import {each}\n" for each in ["*", *(f"{n} as {n}" for n in _UNLISTED)])
+
 
 def _extras(module: str) -> list[str]:
     """What every module has beside its plans."""

@@ -14,7 +14,7 @@ from codegen.storage import Store
 
 PACKAGE = "hip_python_as_cuda"
 OLDER = "_v12"  # ends the name of a declaration's CUDA 12 form
-OLDER_MODULES = {"cuda": ("driver", "runtime"), "cudart": ("runtime", "driver"), "nvrtc": ("nvrtc",)}
+OLDER_MODULES = {"cuda": ("driver", "runtime"), "nvrtc": ("nvrtc",)}  # `cudart` has the names of `cuda`
 _NOT_SUPPORTED = {
     "driver": "CUDA_ERROR_NOT_SUPPORTED",
     "runtime": "cudaErrorNotSupported",

@@ -59,7 +59,8 @@ template <hipError_t (*mark)()> hipError_t mark_for_profiler() {
     return hipSuccess;
 }
 
-template <class Result> hipError_t entry_point(const char *name, void **address, int wanted, cuuint64_t, Result *result) {
+template <class Result>
+hipError_t entry_point(const char *name, void **address, int wanted, cuuint64_t, Result *result) {
     REQUIRE(name && address && wanted <= CUDA_VERSION);
     bool of_driver = !strncmp(name, "cu", 2) && strncmp(name, "cuda", 4);
     void *older = wanted < CUDA_VERSION ? hipc_find_function((std::string(name) + "_v12").c_str()) : nullptr;
@@ -68,6 +69,7 @@ template <class Result> hipError_t entry_point(const char *name, void **address,
     return hipSuccess;
 }
 
-template <class Result> hipError_t newest_entry_point(const char *name, void **address, cuuint64_t flags, Result *result) {
+template <class Result>
+hipError_t newest_entry_point(const char *name, void **address, cuuint64_t flags, Result *result) {
     return entry_point(name, address, CUDA_VERSION, flags, result);
 }

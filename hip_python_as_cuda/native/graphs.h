@@ -18,7 +18,8 @@ hipError_t capture_info(CUstream stream, State *state, Id *id, CUgraph *graph, c
     static thread_local std::vector<Edge> plain;
     size_t found = 0;
     TRY(hipStreamGetCaptureInfo_v2((hipStream_t)stream, (hipStreamCaptureStatus *)state, (unsigned long long *)id,
-                                   (hipGraph_t *)graph, (const hipGraphNode_t **)nodes, nodes || count ? &found : nullptr));
+                                   (hipGraph_t *)graph, (const hipGraphNode_t **)nodes,
+                                   nodes || count ? &found : nullptr));
     if (plain.size() < found) plain.resize(found);
     if (edges) *edges = plain.data();
     if (count) *count = found;
@@ -63,7 +64,8 @@ static bool is_copy(const CUgraphNodeParams *params) { return params && params->
 
 static hipError_t add_copy(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
                            const CUgraphNodeParams *params) {
-    return hip_status(cuGraphAddMemcpyNode(node, graph, after, count, &params->memcpy.copyParams, params->memcpy.copyCtx));
+    return hip_status(
+        cuGraphAddMemcpyNode(node, graph, after, count, &params->memcpy.copyParams, params->memcpy.copyCtx));
 }
 
 static hipError_t set_copy(CUgraphNode node, const CUgraphNodeParams *params) {
@@ -71,5 +73,6 @@ static hipError_t set_copy(CUgraphNode node, const CUgraphNodeParams *params) {
 }
 
 static hipError_t set_copy(CUgraphExec executable, CUgraphNode node, const CUgraphNodeParams *params) {
-    return hip_status(cuGraphExecMemcpyNodeSetParams(executable, node, &params->memcpy.copyParams, params->memcpy.copyCtx));
+    return hip_status(
+        cuGraphExecMemcpyNodeSetParams(executable, node, &params->memcpy.copyParams, params->memcpy.copyCtx));
 }

@@ -76,7 +76,8 @@ static cudaLaunchAttributeValue &value_of(cudaLaunchAttribute &attribute) { retu
 static hipStream_t hip_handle(CUstream stream) { return (hipStream_t)stream; }
 static hipGraphNode_t hip_handle(CUgraphNode node) { return (hipGraphNode_t)node; }
 
-template <auto set, class Handle, class Id, class Value> hipError_t set_attribute(Handle handle, Id id, const Value *value) {
+template <auto set, class Handle, class Id, class Value>
+hipError_t set_attribute(Handle handle, Id id, const Value *value) {
     Attribute<Id> theirs{id};
     hipLaunchAttribute ours;
     REQUIRE(value);

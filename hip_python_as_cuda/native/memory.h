@@ -30,7 +30,8 @@ static hipError_t pointer_attribute(void *data, CUpointer_attribute theirs, CUde
 }
 
 // Memory that the driver does not know is no error here: its attributes stay as they were.
-static hipError_t pointer_attributes(unsigned int count, CUpointer_attribute *wanted, void **data, CUdeviceptr address) {
+static hipError_t pointer_attributes(unsigned int count, CUpointer_attribute *wanted, void **data,
+                                     CUdeviceptr address) {
     REQUIRE(wanted && data);
     for (unsigned int i = 0; i < count; i++) {
         hipError_t status = pointer_attribute(data[i], wanted[i], address);

@@ -13,7 +13,9 @@ struct alignas(4) __nv_bfloat162 { __nv_bfloat16 x, y; };
 __device__ inline __nv_bfloat16 __float2bfloat16(float x) { return __nv_bfloat16(x); }
 __device__ inline __nv_bfloat16 __float2bfloat16_rn(float x) { return __nv_bfloat16(x); }
 __device__ inline float __bfloat162float(__nv_bfloat16 x) { return float(x); }
-__device__ inline __nv_bfloat162 __floats2bfloat162_rn(float x, float y) { return {__nv_bfloat16(x), __nv_bfloat16(y)}; }
+__device__ inline __nv_bfloat162 __floats2bfloat162_rn(float x, float y) {
+    return {__nv_bfloat16(x), __nv_bfloat16(y)};
+}
 __device__ inline float2 __bfloat1622float2(__nv_bfloat162 v) { return make_float2(float(v.x), float(v.y)); }
 #endif
 

@@ -72,8 +72,9 @@ def main() -> None:
     (launch, copy, gemm), plain = vendor_functions()
 
     def launching(count: int) -> None:
+        arguments = (x, y, 2.0, 64)  # made once, as the C loop's are
         for _ in range(count):
-            hip.hipModuleLaunchKernel(kernel, 1, 1, 1, 64, 1, 1, 0, stream, (x, y, 2.0, 64), None)
+            hip.hipModuleLaunchKernel(kernel, 1, 1, 1, 64, 1, 1, 0, stream, arguments, None)
 
     def copying(count: int) -> None:
         for _ in range(count):

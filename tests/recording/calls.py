@@ -66,6 +66,9 @@ class PythonCall:
         if self.name(seen) in self.small:
             return FEW.to_bytes(traits.size, "little")
         plan = self.plans.get(self.name(seen))
+        if plan and plan.value.closed:
+            *_, member = getattr(importlib.import_module(plan.value.module), plan.value.name)
+            return member.to_bytes(traits.size, "little")
         value = self.plan.returns if plan is None else plan.value.item if traits is seen.target else None
         return struct.pack("P", ctypes.addressof(TEXT)) if value and value.kind == "string" else distinct(traits, index)
 

@@ -8,7 +8,7 @@ import ctypes
 import numpy as np
 import pytest
 
-from hip import hip, hipblas, hiprand, hipsolver, hipsparse, rccl
+from hip import hip, hipblas, hipblaslt, hiprand, hipsolver, hipsparse, rccl
 from hip._runtime import core
 from tests.support import stand_ins
 
@@ -57,6 +57,10 @@ CASES = [
     (hipblas, "hipblasSgemv", [1, N, 2, 3, 1, f4(10), 4, f4(3), 1, 0, f4(2), 1]),
     (hipblas, "hipblasSgemv", [1, T, 2, 3, 1, f4(10), 4, f4(2), 1, 0, f4(3), 1]),
     (hipblas, "hipblasDger", [1, 2, 3, 1, f8(2), 1, f8(3), 1, f8(6), 2]),
+    (hipblas, "hipblasSgbmv", [1, N, 4, 3, 2, 1, 1, f4(11), 4, f4(3), 1, 0, f4(4), 1]),
+    (hipblas, "hipblasSgbmv", [1, N, 2, 5, 0, 1, 1, f4(5), 2, f4(5), 1, 0, f4(2), 1]),
+    (hipblas, "hipblasStbmv", [1, UPPER, N, UNIT, 4, 2, f4(12), 3, f4(4), 1]),
+    (hipblas, "hipblasStbmv", [1, hipblas.HIPBLAS_FILL_MODE_LOWER, N, UNIT, 4, 2, f4(10), 3, f4(4), 1]),
     (hipblas, "hipblasSspmv", [1, UPPER, 4, 1, f4(10), f4(4), 1, 0, f4(4), 1]),
     (hipblas, "hipblasSgemm", [1, T, N, 2, 3, 4, 1, f4(9), 5, f4(12), 4, 0, f4(8), 3]),
     (hipblas, "hipblasSsyrk", [1, UPPER, T, 2, 5, 1, f4(10), 5, 0, f4(4), 2]),
@@ -72,9 +76,42 @@ CASES = [
          hipblas.HIPBLAS_COMPUTE_32F, hipblas.HIPBLAS_GEMM_DEFAULT],
     ),
     (hiprand, "hiprandGenerateUniformDouble", [1, f8(7), 7]),
-    (hipsolver, "hipsolverDgetrf", [1, 3, 2, f8(7), 4, f8(5), 5, f4(2), f4(1)]),
-    (hipsolver, "hipsolverSgesvd", [1, *b"AS", 3, 2, f4(6), 3, f4(2), f4(9), 3, f4(4), 2, f4(1), 1, None, f4(1)]),
+    (hipsolver, "hipsolverDgetrf", [1, 3, 2, f8(7), 4, Needs(5), 5, f4(2), f4(1)]),
+    (hipsolver, "hipsolverDnDpotrf", [1, UPPER, 2, f8(4), 2, f8(5), 5, f4(1)]),
+    (
+        hipsolver,
+        "hipsolverDnSgesvdjBatched",
+        [1, hipsolver.HIPSOLVER_EIG_MODE_VECTOR, 2, 2, f4(8), 2, f4(4), f4(8), 2, f4(8), 2, None, 0, f4(2), 1, 2],
+    ),
+    (hipsolver, "hipsolverRfBatchResetValues", [2, 3, 4, f4(4), f4(4), f8(2), f4(3), f4(3), 1]),
+    (hipsolver, "hipsolverSpScsrlsvcholHost", [1, 2, 2, 1, [1, 2], [0, 1, 2], [0, 1], [3, 4], 0, 0, f4(2)]),
+    (hipsolver, "hipsolverSgesvd", [1, *b"AS", 3, 2, f4(6), 3, f4(2), f4(9), 3, f4(4), 2, Needs(1), 1, None, f4(1)]),
     (hipsparse, "hipsparseCreateCsr", [3, 9, 5, f8(4), f4(5), f8(5), 3, 2, 0, hip.HIP_R_64F]),
+    (hipsparse, "hipsparseScsrmv", [1, 1, 2, 3, 4, 1, 1, f4(4), f4(3), f4(4), f4(2), 0, f4(3)]),
+    (hipsparse, "hipsparseScsrmm2", [1, 0, 1, 2, 3, 4, 5, 1, 1, f4(5), f4(3), f4(5), f4(18), 5, 0, f4(6), 2]),
+    (hipsparse, "hipsparseScsrmm", [1, 1, 2, 3, 4, 5, 1, 1, f4(5), f4(3), f4(5), f4(6), 2, 0, f4(12), 4]),
+    (hipsparse, "hipsparseScsrsv2_solve", [1, 0, 3, 4, 1, 1, f4(4), f4(4), f4(4), 1, f4(3), f4(3), 0, None]),
+    (hipsparse, "hipsparseScsrilu02", [1, 3, 5, 1, f4(5), f4(4), f4(5), 1, 0, None]),
+    (hipsparse, "hipsparseSbsrmv", [1, 0, 0, 2, 3, 4, 1, 1, f4(16), f4(3), f4(4), 2, f4(6), 0, f4(4)]),
+    (hipsparse, "hipsparseSbsrmm", [1, 0, 0, 0, 2, 5, 3, 4, 1, 1, f4(16), f4(3), f4(4), 2, f4(30), 6, 0, f4(20), 4]),
+    (hipsparse, "hipsparseSgemmi", [1, 2, 3, 4, 5, 1, f4(8), 2, f4(5), f4(4), f4(5), 0, f4(6), 2]),
+    (hipsparse, "hipsparseSgemvi", [1, 0, 2, 3, 1, f4(6), 2, 1, f4(1), f4(1), 0, f4(2), 0, None]),
+    (hipsparse, "hipsparseDcsr2csc", [1, 2, 3, 4, f8(4), f4(3), f4(4), f8(4), f4(4), f4(4), 1, 0]),
+    (hipsparse, "hipsparseDcsr2csc", [1, 2, 3, 4, bytearray(), f4(3), f4(4), bytearray(), f4(4), f4(4), 0, 0]),
+    (hipsparse, "hipsparseXcsr2bsrNnz", [1, 0, 5, 4, 1, f4(6), None, 2, 1, f4(4), f4(1)]),
+    (hipsparse, "hipsparseSdense2csc", [1, 2, 3, 1, f4(10), 4, f4(3), None, None, f4(4)]),
+    (hipsparse, "hipsparseSnnz", [1, hipsparse.HIPSPARSE_DIRECTION_COLUMN, 2, 3, 1, f4(6), 2, f4(3), f4(1)]),
+    (hipsparse, "hipsparseXcoosortByRow", [1, 2, 3, 4, f4(4), f4(4), f4(4), None]),
+    (hipsparse, "hipsparseSgtsv2StridedBatch", [1, 3, f4(8), f4(8), f4(8), f4(8), 2, 5, None]),
+    (hipsparse, "hipsparseSgtsvInterleavedBatch", [1, 0, 3, f4(6), f4(6), f4(6), f4(6), 2, None]),
+    (
+        hipsparse,
+        "hipsparseScsrgemm2",
+        [1, 2, 3, 4, 1, 1, 5, f4(5), f4(3), f4(5), 1, 6, f4(6), f4(5), f4(6), None, 1, 0, None, None, None, 1, None,
+         f4(3), None, 1, None],
+    ),
+    (hipblaslt, "hipblasltExtLayerNorm", [hip.HIP_R_32F, f4(6), f4(2), f4(2), f4(6), 2, 3, 0, f4(3), f4(3), None]),
+    (hip, "hipMemExportToShareableHandle", [f4(1), 1, hip.hipMemHandleTypePosixFileDescriptor, 0]),
     (rccl, "ncclAllReduce", [f4(5), f4(5), 5, rccl.ncclFloat32, rccl.ncclSum, 1, None]),
     (rccl, "ncclAllGather", [f8(2), f8(6), 2, rccl.ncclInt64, 1, None]),
     (rccl, "ncclGather", [f4(2), f4(6), 2, rccl.ncclInt32, 1, 1, None]),
@@ -124,3 +161,19 @@ def test_a_scalar_takes_the_type_that_another_argument_names(idle):
 def test_a_number_is_refused_in_device_pointer_mode(idle):
     with pytest.raises(TypeError, match="device pointer mode"):
         rebound(idle, hipblas, "hipblasSscal")(2, 0, 2.0, None, 1)
+
+
+def test_a_pitch_of_zero_is_the_width(idle):
+    copy = rebound(idle, hip, "hipMemcpyParam2D")
+    assert copy(hip.hip_Memcpy2D(dstHost=bytearray(12), WidthInBytes=4, Height=3))[0] == 0
+    with pytest.raises(ValueError, match="dstHost: the call needs 12 bytes"):
+        copy(hip.hip_Memcpy2D(dstHost=bytearray(11), WidthInBytes=4, Height=3))
+
+
+def test_a_fill_is_checked_within_a_general_node(idle):
+    node = hip.hipGraphNodeParams(type=hip.hipGraphNodeTypeMemset)
+    node.memset = hip.hipMemsetParams(dst=bytearray(8), elementSize=4, width=2, height=1)
+    assert rebound(idle, hip, "hipGraphAddNode")(1, None, 0, node)[0] == 0
+    node.memset.width = 3
+    with pytest.raises(ValueError, match="dst: the call needs 12 bytes"):
+        rebound(idle, hip, "hipGraphAddNode")(1, None, 0, node)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from codegen import abi, ctype, generations, model
 from codegen.catalogue import Library
@@ -29,8 +29,16 @@ class Naming:
         return f'{cython_name(name)} "{self.prefix}{c_name or name}"'
 
 
-def _params(params: tuple[model.Param, ...]) -> str:
+def _params(params: Iterable[model.Param]) -> str:
     return ", ".join(_cython(param.type, cython_name(param.name)) for param in params)
+
+
+def _lenient(param: model.Param) -> model.Param:
+    """Modules written for hip-python pass `unsigned long *` for `size_t *`. They are one type to C, which still
+    checks the argument, and two to Cython."""
+    if isinstance(param.type, Pointer) and ctype.with_const(param.type.to, False) == Named("size_t"):
+        return replace(param, type=Pointer(ctype.with_const(VOID, param.type.to.const)))
+    return param
 
 
 def _failure(function: model.Function, scope: model.Description, library: Library, names: Naming) -> tuple[str, str]:
@@ -62,7 +70,7 @@ def _definitions(scope: model.Description, library: Library, names: Naming) -> I
 
 
 def _function(function: model.Function, name: str, scope: model.Description, library: Library, names: Naming) -> str:
-    head = f"{names.both(name, function.name)}({_params(function.params)})"
+    head = f"{names.both(name, function.name)}({_params(map(_lenient, function.params))})"
     if function.result == VOID:
         return f"int {head} except -1"
     return f"{_cython(function.result, head)} {_failure(function, scope, library, names)[1]}"
@@ -115,7 +123,7 @@ def pxd(scope: model.Description, library: Library, naming: Naming | None = None
         "# A function finds its symbol at its first call, and raises in its caller if there is none.",
         "# cython: language_level=3",
         "",
-        f"from libc.stdint cimport {', '.join(name for name in ctype.NUMBERS if 'int' in name and '_t' in name)}",
+        "from libc.stdint cimport *",
         "from hip._runtime.first_call cimport hipb_bool",
         *(f"from {names.modules}{each.library} cimport *" for each in scope.dependencies),
         "",

@@ -20,12 +20,13 @@ class _Method:
 
 def _classes(plan: LibraryPlan) -> Iterator[tuple[str, list[_Method]]]:
     """Each class's head and methods. A class with no C name that users could write is made at run time."""
-    for c_name in [*plan.handles, *plan.records]:
+    callbacks = [each.name for each in plan.scope.all(model.Callback)]
+    for c_name in [*plan.handles, *plan.records, *callbacks]:
         record, name = plan.records.get(c_name), plan.values.class_name(c_name)
         if c_name.startswith("__") or (record and record.record.unnamed):
             continue
         c_type = f"c{plan.library.name}.{c_name}"
-        pointer = c_type if isinstance(plan.handles.get(c_name), model.Typedef) else f"{c_type} *"
+        pointer = f"{c_type} *" if isinstance(plan.scope.types[c_name], model.Record) else c_type
         methods = [
             _Method(f"{pointer} getElementPtr(self) noexcept", f"<{pointer}>self._ptr", static=False),
             _Method(f"{name} fromPtr(void *ptr, bint owner={{owner}})", f"<{name}>core.wrap({name}, ptr, owner)"),
@@ -34,7 +35,8 @@ def _classes(plan: LibraryPlan) -> Iterator[tuple[str, list[_Method]]]:
         if record:
             methods.append(_Method(f"{name} new()", f"<{name}>core.new_struct({name}, NULL)"))
             methods.append(_Method(f"{name} fromValue({c_type} other)", f"<{name}>core.new_struct({name}, &other)"))
-        yield f"cdef class {name}(core.{'Struct' if record else 'Handle'}):", methods
+        base = "Struct" if record else "Pointer" if c_name in callbacks else "Handle"
+        yield f"cdef class {name}(core.{base}):", methods
 
 
 def _class_text(plan: LibraryPlan, bodies: bool) -> str:
@@ -51,12 +53,14 @@ def _class_text(plan: LibraryPlan, bodies: bool) -> str:
 def pxd(plan: LibraryPlan) -> str:
     """Cython does not list a module as a dependency when it is cimported with `from package cimport module`."""
     name = plan.library.name
+    memory = [each.name for each in plan.scope.all(model.Typedef) if plan.values.note(each.name).memory]
+    aliases = "".join(f"from hip._runtime.core cimport Pointer as {each}\n" for each in memory)
     return f"""# The classes of {plan.module}. Generated: do not edit.
 # cython: language_level=3
 
 cimport hip._runtime.core as core
 cimport hip.c{name} as c{name}
-{_class_text(plan, bodies=False)}"""
+{aliases}{_class_text(plan, bodies=False)}"""
 
 
 def pyx(plan: LibraryPlan) -> str:

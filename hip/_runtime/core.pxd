@@ -81,25 +81,40 @@ cdef class ListOf(Pointer):
 
 cdef class ListOfPointer(ListOf):
     @staticmethod
+    cdef ListOfPointer fromPtr(void *ptr)
+
+    @staticmethod
     cdef ListOfPointer fromPyobj(object pyobj)
 
 
 cdef class ListOfBytes(ListOf):
+    @staticmethod
+    cdef ListOfBytes fromPtr(void *ptr)
+
     @staticmethod
     cdef ListOfBytes fromPyobj(object pyobj)
 
 
 cdef class ListOfInt(ListOf):
     @staticmethod
+    cdef ListOfInt fromPtr(void *ptr)
+
+    @staticmethod
     cdef ListOfInt fromPyobj(object pyobj)
 
 
 cdef class ListOfUnsigned(ListOf):
     @staticmethod
+    cdef ListOfUnsigned fromPtr(void *ptr)
+
+    @staticmethod
     cdef ListOfUnsigned fromPyobj(object pyobj)
 
 
 cdef class ListOfUnsignedLong(ListOf):
+    @staticmethod
+    cdef ListOfUnsignedLong fromPtr(void *ptr)
+
     @staticmethod
     cdef ListOfUnsignedLong fromPyobj(object pyobj)
 

@@ -1,6 +1,7 @@
 """A user's Cython module, alone and beside the real headers."""
 
 import json
+import re
 import sys
 import sysconfig
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 import hip
 from codegen import catalogue, ctype, headers, model, storage
 from codegen.emit.c_text import declare
+from codegen.files import ROOT
 from codegen.names import cython_name
 from tests.support.processes import python, run
 from tests.support.real_headers import include
@@ -87,6 +89,29 @@ def test_it_builds_beside_the_real_headers(tmp_path, language):
     build(tmp_path, USER_MODULE + BESIDE, language, real_flags())
     program = "import user; print(user.agrees(), user.round_trip(b'abc'))"
     assert python(program, cwd=tmp_path, HIP_PYTHON_BACKEND="cpu") == ["True (0, b'abc')"]
+
+
+def test_the_manuals_examples_run(tmp_path):
+    blocks = re.findall(r"^```cython\n(.*?)^```$", (ROOT / "docs/cython.md").read_text(), re.M | re.S)
+    program = """
+        import user
+        from hip import check, hip
+        memory, host = check(hip.hipMalloc(4)), bytearray(4)
+        check(hip.hipMemset(memory, 7, 4))
+        status = user.clear(memory, 3, None)
+        check(hip.hipMemcpyDtoH(host, memory, 4))
+        print(0 < user.free_bytes() <= check(hip.hipMemGetInfo())[1], status, list(host))
+    """
+    build(tmp_path, "\n".join(blocks), "c", [])
+    assert python(program, cwd=tmp_path, HIP_PYTHON_BACKEND="cpu") == ["True 0 [0, 0, 0, 7]"]
+
+
+def test_the_forms_of_hip_python_compile_and_run(tmp_path):
+    build(
+        tmp_path, Path(__file__).with_name("older_forms.pyx").read_text(), "c", ["-Werror=incompatible-pointer-types"]
+    )
+    program = "import user; print(user.sizes(), user.wrappers(64))"
+    assert python(program, cwd=tmp_path, HIP_PYTHON_BACKEND="cpu") == ["(True, 4294967295) (64, 64, 64)"]
 
 
 def uses_of(scope):

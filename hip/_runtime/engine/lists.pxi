@@ -37,12 +37,20 @@ cdef class ListOfPointer(ListOf):
     _item = {"kind": "pointer"}
 
     @staticmethod
+    cdef ListOfPointer fromPtr(void *ptr):
+        return wrap(ListOfPointer, ptr, False)
+
+    @staticmethod
     cdef ListOfPointer fromPyobj(object pyobj):
         return convert(ListOfPointer, pyobj)
 
 
 cdef class ListOfBytes(ListOf):
     _item = {"kind": "string"}
+
+    @staticmethod
+    cdef ListOfBytes fromPtr(void *ptr):
+        return wrap(ListOfBytes, ptr, False)
 
     @staticmethod
     cdef ListOfBytes fromPyobj(object pyobj):
@@ -53,6 +61,10 @@ cdef class ListOfInt(ListOf):
     _item = {"kind": "number", "code": "i4"}
 
     @staticmethod
+    cdef ListOfInt fromPtr(void *ptr):
+        return wrap(ListOfInt, ptr, False)
+
+    @staticmethod
     cdef ListOfInt fromPyobj(object pyobj):
         return convert(ListOfInt, pyobj)
 
@@ -61,12 +73,20 @@ cdef class ListOfUnsigned(ListOf):
     _item = {"kind": "number", "code": "u4"}
 
     @staticmethod
+    cdef ListOfUnsigned fromPtr(void *ptr):
+        return wrap(ListOfUnsigned, ptr, False)
+
+    @staticmethod
     cdef ListOfUnsigned fromPyobj(object pyobj):
         return convert(ListOfUnsigned, pyobj)
 
 
 cdef class ListOfUnsignedLong(ListOf):
     _item = {"kind": "number", "code": "u8"}
+
+    @staticmethod
+    cdef ListOfUnsignedLong fromPtr(void *ptr):
+        return wrap(ListOfUnsignedLong, ptr, False)
 
     @staticmethod
     cdef ListOfUnsignedLong fromPyobj(object pyobj):

@@ -83,7 +83,7 @@ class Values:
         if isinstance(type_, Pointer):
             return self._pointer(type_.to)
         if isinstance(type_, Array):
-            if ctype.with_const(type_.of, False) == Named("char"):
+            if ctype.with_const(type_.of, False) in (Named("char"), Named("unsigned char")):
                 return Value("chars", length=type_.length)
             return Value("array", item=self.of(type_.of), length=type_.length)
         note, found = self.note(type_.name), self.scope.types.get(type_.name)

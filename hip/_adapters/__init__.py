@@ -25,7 +25,9 @@ def address_of(handle: object) -> int:
 
 def effective_stream(call: Call, given: dict[str, Any]) -> Any:
     """To the `_spt` functions, the null stream is the thread's own."""
-    return given["stream"] or (_STREAM_PER_THREAD if call.__name__.endswith("_spt") else None)
+    stream = given["stream"]
+    is_null = isinstance(stream, core.Pointer | int | None) and not stream
+    return _STREAM_PER_THREAD if is_null and call.__name__.endswith("_spt") else stream
 
 
 def released(table: dict[int, Any], call: Call, given: dict[str, Any]) -> Result:

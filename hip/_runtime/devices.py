@@ -67,6 +67,8 @@ def synchronize(stream: int) -> None:
 
 def consumer_stream(source: Any, stream: int | None) -> int | None:
     """What `source.__dlpack__` takes for a consumer on `stream`, or on None, which wants no ordering."""
+    if not (hasattr(source, "__dlpack__") and hasattr(source, "__dlpack_device__")):
+        raise TypeError(f"expected a tensor with __dlpack__ and __dlpack_device__, got {type(source).__name__}")
     kind = source.__dlpack_device__()[0]
     if kind not in (_CUDA, _ROCM, _CUDA_MANAGED):
         return None

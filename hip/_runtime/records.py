@@ -27,12 +27,16 @@ def _callback_fields(function: core.Field, data: core.Field) -> dict[str, proper
         address, token = function.__get__(record, None), data.__get__(record, None)
         callback = core.Callback.find(int(token or 0))
         if callback is None:
-            return address, token
+            return address or None, token or None
         return callback.function, callback.data
 
     def write(record: core.Struct, new_function: Any, new_data: Any) -> None:
         if callable(new_function):
-            data.__set__(record, core.Callback(new_function, new_data))
+            try:
+                callback = core.Callback(new_function, new_data)
+            except (TypeError, ValueError, OverflowError) as error:
+                raise core.locate(error, f"{type(record).__name__}.{function.name}") from None
+            data.__set__(record, callback)
             function.__set__(record, core.HOST_FUNCTION)
         elif new_function is None and not isinstance(new_data, core.Pointer | int | None):
             data.__set__(record, core.Callback(None, new_data))  # it waits there for its function

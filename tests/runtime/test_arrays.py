@@ -13,7 +13,7 @@ from hypothesis.extra import numpy as arrays
 
 from hip import DeviceArray, check, hip
 from hip._util.types import NDBuffer, Pointer
-from tests.runtime.probes import download
+from tests.runtime.probes import download, module
 
 DEVICE_TYPE = {"cpu": 1, "nvidia": 2, "rocm": 10}[os.environ["HIP_PYTHON_BACKEND"]]
 
@@ -161,3 +161,27 @@ def test_dlpack_orders_the_consumer_after_the_producer(upload):
     assert seen.tolist() == [7] * 4
     for each in (producer, consumer):
         check(hip.hipStreamDestroy(each))
+
+
+@pytest.mark.parametrize("pinned", [False, True])
+def test_freed_memory_is_neither_read_nor_written(pinned):
+    array = check(hip.hipHostMalloc(8, 0) if pinned else hip.hipMalloc(8))
+    part, kernel = array[4:], check(hip.hipModuleGetFunction(module('extern "C" __global__ void k(int *) {}'), "k"))
+    check((hip.hipHostFree if pinned else hip.hipFree)(array))
+    for freed in (array, part):
+        with pytest.raises(ValueError, match=r"hipMemcpy\(\) argument 'dst': the array's memory has been freed"):
+            hip.hipMemcpy(freed, bytes(4), 4, hip.hipMemcpyDefault)
+        with pytest.raises(ValueError, match="kernel argument 0: the array's memory has been freed"):
+            hip.hipModuleLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, None, (freed,), None)
+
+
+def test_a_type_alone_gives_an_address_no_size(upload):
+    array, host = DeviceArray(int(upload(np.arange(4, dtype="f4")))).configure(typestr="float32"), np.zeros(4, "f4")
+    check(hip.hipMemcpyDtoH(host, array, host.nbytes))
+    assert host.tolist() == [0, 1, 2, 3]
+
+
+def test_half_of_dlpack_is_no_tensor():
+    half = type("Half", (), {"__dlpack__": lambda self, **_: None})()
+    with pytest.raises(TypeError, match=r"hipMemset\(\) argument 'dst': expected a tensor"):
+        hip.hipMemset(half, 0, 1)

@@ -7,6 +7,7 @@ import sys
 import threading
 import weakref
 
+import numpy as np
 import pytest
 
 from hip import check, hip
@@ -163,3 +164,10 @@ def test_exit_with_callbacks_still_queued():
         print("leaving")
     """
     assert python(program, HIP_PYTHON_BACKEND=os.environ["HIP_PYTHON_BACKEND"]) == ["leaving"]
+
+
+def test_refusals_around_a_callback_say_where():
+    with pytest.raises(TypeError, match=r"hipLaunchHostFunc\(\) argument 'stream'"):
+        hip.hipLaunchHostFunc(np.zeros(2), print, None)
+    with pytest.raises(ValueError, match=r"hipHostNodeParams\.fn: the ctypes function is NULL"):
+        hip.hipHostNodeParams(fn=ctypes.CFUNCTYPE(None, ctypes.c_void_p)())

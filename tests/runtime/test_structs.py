@@ -160,3 +160,39 @@ def test_a_struct_with_an_address_does_not_pickle():
 def test_a_struct_by_value_must_be_there(wrong):
     with pytest.raises((TypeError, ValueError), match=r"hipIpcOpenMemHandle\(\) argument 'handle'"):
         hip.hipIpcOpenMemHandle(wrong, 1)
+
+
+def test_a_null_pointer_field_is_a_null_pointer():
+    address = hip.hipPointerAttribute_t().hostPointer
+    assert int(address) == 0 and address.is_ptr_null and not address
+
+
+def test_an_array_of_unsigned_chars_is_bytes():
+    assert hip.hipMemPoolPtrExportData(bytes(range(64))).reserved == bytes(range(64))
+
+
+def test_a_nested_struct_given_as_a_tuple_is_checked():
+    parameters = hip.hipMemcpy3DParms(srcPtr=(bytes(16), 16, 16, 1), dstPtr=(bytearray(8), 16, 16, 1))
+    parameters.extent = (16, 1, 1)
+    with pytest.raises(ValueError, match=r"dstPtr\.ptr: the call needs 16 bytes"):
+        hip.hipMemcpy3D(parameters)
+
+
+def test_a_string_read_from_a_field_keeps_its_text():
+    text = np.frombuffer(b"socket\0", "u1").copy()
+    alive, name = weakref.ref(text), rccl.ncclConfig_t(netName=text).netName
+    del text
+    assert alive() is not None and name == "socket"
+
+
+def test_what_is_assigned_through_a_pointer_to_a_struct_stays_alive():
+    config, memory = hip.hipLaunchConfig_t(attrs=hip.hipLaunchAttribute()), np.zeros(4)
+    config.attrs.val.accessPolicyWindow.base_ptr, alive = memory, weakref.ref(memory)
+    del memory
+    gc.collect()
+    assert alive() is not None
+
+
+def test_a_struct_by_value_may_be_given_by_its_address():
+    grid = hip.dim3(2, 3, 4)
+    assert list(hip.hipKernelNodeParams(gridDim=int(grid)).gridDim) == [2, 3, 4]

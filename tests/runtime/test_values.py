@@ -96,7 +96,8 @@ def test_a_list_of_strings_has_no_gaps_and_is_no_string():
 
 def test_cstr():
     text = CStr("héllo")
-    assert (text[1:3], text[0], text.decode(), text.encode("latin-1")) == ("é".encode(), 104, "héllo", b"h\xe9llo")
+    assert (text[1:3], text[0], text.decode(), text.encode("latin-1")) == ("él", "h", "héllo", b"h\xe9llo")
+    assert list(text) == list("héllo")
     assert "ll" in text and f"{text:>6}" == " héllo" and pickle.loads(pickle.dumps(text)) == text
     room = CStr(None)
     room.malloc(8)

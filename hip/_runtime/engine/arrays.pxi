@@ -8,6 +8,7 @@ cdef enum Space:
     MANAGED_SPACE
 
 cdef dict SPACES = {"host": HOST_SPACE, "device": DEVICE_SPACE, "pinned": PINNED_SPACE, "managed": MANAGED_SPACE}
+cdef str FREED = "the array's memory has been freed"
 
 
 cdef class NDBuffer(Pointer):
@@ -37,7 +38,7 @@ cdef class NDBuffer(Pointer):
     cdef int _view(self, View *view) except -1:
         if self._strided:
             raise ValueError("the array is not contiguous")
-        view.address, view.size, view.read_only = self._ptr, self._size, self._read_only
+        view.address, view.size, view.read_only = self._ptr, 0 if is_freed(self) else self._size, self._read_only
         view.on_device = self._space == DEVICE_SPACE
         return 0
 
@@ -72,8 +73,9 @@ cdef class NDBuffer(Pointer):
                 new = old.reconfigured(shape, typestr, itemsize, _force or self._size < 0)
         except REFUSALS as error:
             raise located(error, f"{type_name(self)}.configure()") from None
-        if new is not old:
-            self._geometry, self._size = new, max(self._size, new.nbytes)
+        self._geometry = new
+        if new is not old and (shape is not None or self._size >= 0):  # a type alone gives an address no size
+            self._size = max(self._size, new.nbytes)
         self._stream = pending
         if read_only is not None:
             if not read_only and self._read_only and self._space == HOST_SPACE and not _force:
@@ -234,9 +236,13 @@ cdef NDBuffer allocation_of(NDBuffer array):
     return array._owner if isinstance(array._owner, NDBuffer) else array
 
 
+cdef inline bint is_freed(NDBuffer array) noexcept:
+    return array._freed if array._owner is None else allocation_of(array)._freed
+
+
 cdef int require_alive(NDBuffer array) except -1:
-    if allocation_of(array)._freed:
-        raise BufferError("the array's memory has been freed")
+    if is_freed(array):
+        raise BufferError(FREED)
     if array._ptr == NULL and array._size != 0:
         raise BufferError("the array is NULL")
     return 0

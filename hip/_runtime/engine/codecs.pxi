@@ -117,7 +117,9 @@ cdef class StructCodec(Codec):
             return self.kind(*value)
         if (self.layout.is_complex or self.layout.defaults) and (number := plain_number(value)) is not None:
             if not self.layout.is_complex:
-                return self.kind(number)  # as dim3(n)
+                # As dim3(n), unless it is the address of one.
+                is_far = isinstance(number, int) and number >> 32 and is_address(number, False)
+                return value if is_far else self.kind(number)
             if not (isinstance(number, int) and is_address(number, True)):
                 return self.kind(number.real, number.imag)
         return value
@@ -171,7 +173,11 @@ cdef class StringCodec(Codec):
         if self.plain and parent is None:
             return <bytes>text
         # A result is copied, since the library may free it. A union's other members may leave any address here.
-        return CStr(<bytes>text) if parent is None else CStr.fromPtr(<void *>text)
+        if parent is None:
+            return CStr(<bytes>text)
+        cdef CStr loaded = CStr.fromPtr(<void *>text)
+        loaded._owner = kept_within(parent)
+        return loaded
 
 
 @cython.final
@@ -215,13 +221,15 @@ cdef class PointerCodec(Codec):
             return (<PendingArguments>kept.value).values
         if self.plain and not isinstance(self.item, StructCodec):
             return <uintptr_t>address if self.kind is None else wrap(self.kind, address, False)
-        if address == NULL:
+        if address == NULL and (parent is None or isinstance(self.item, StructCodec)):
             return [] if self.plain else None
         cdef Pointer loaded = wrap(
             (<StructCodec>self.item).kind if isinstance(self.item, StructCodec) else Pointer, address, False
         )
         if kept is not None:
             loaded._size, loaded._read_only, loaded._owner = kept.view.size, kept.view.read_only, kept
+            if isinstance(kept.value, Struct) and isinstance(loaded, Struct):
+                loaded._owner = root_of(kept.value)  # which keeps what is assigned through this view
             if self.plain and isinstance(kept.value, (list, tuple)):
                 return load_list(address, self.item, kept.view.size // self.item.size, loaded)
         return loaded

@@ -175,6 +175,13 @@ cdef int check_field(Check *check, Frame *frame) except -1:
     return 0
 
 
+cdef int refuse_argument(double needed, int slot, Frame *frame) except -1:
+    given = <object>frame.given[slot] if frame.given[slot] else None
+    if isinstance(given, NDBuffer) and is_freed(given):
+        raise ValueError(FREED)
+    return refuse_size(needed, frame.sizes[slot], frame.slots[slot].p == NULL, "")
+
+
 cdef inline int run_check(Check *check, Frame *frame) except -1:
     cdef double needed
     if check.field >= 0:
@@ -182,5 +189,5 @@ cdef inline int run_check(Check *check, Frame *frame) except -1:
     if frame.sizes[check.slot] >= 0:
         needed = evaluate(check.count, frame) * check.unit
         if needed > frame.sizes[check.slot]:
-            refuse_size(needed, frame.sizes[check.slot], frame.slots[check.slot].p == NULL, "")
+            refuse_argument(needed, check.slot, frame)
     return 0

@@ -52,6 +52,8 @@ cdef class Field:
         cdef Kept kept = Kept()
         cdef void *staged = scratch(&temporary.keep, self.made.size)
         kept.view = View(NULL, -1, 0, False, False)
+        if isinstance(self.made, StructCodec):
+            value = (<StructCodec>self.made).from_values(value)
         if "function_offset" in self.plan and isinstance(value, (tuple, list)):
             value = PendingArguments(value, self.plan["function_offset"] - self.offset, self.plan["as_extra"])
         elif isinstance(self.made, PointerCodec):

@@ -170,6 +170,8 @@ cdef int put_memory(Packing *packing, value, Keep *keep) except -1:
     cdef View view
     cdef int wanted = packing.place.kind if packing.place else POINTER_KIND
     if isinstance(value, NDBuffer):
+        if is_freed(value):
+            raise ValueError(FREED)
         (<NDBuffer>value)._view(&view)
     else:
         view_of(value, &view, keep)
@@ -214,7 +216,7 @@ cdef inline bint put_usual(PyObject *value, Place *place, char *target) noexcept
     cdef double real
     cdef float narrow
     if Py_TYPE(<object>value) == <PyTypeObject *>DeviceArray:
-        if place.size != 8 or place.kind == FLOAT or (<NDBuffer>value)._strided:
+        if place.size != 8 or place.kind == FLOAT or (<NDBuffer>value)._strided or is_freed(<NDBuffer>value):
             return False
         write_bits(target, <uintptr_t>(<NDBuffer>value)._ptr, 8)
         return True

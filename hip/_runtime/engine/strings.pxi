@@ -106,10 +106,10 @@ cdef class CStr(Pointer):
         return self.get_or_determine_len() > 0
 
     def __getitem__(self, index):
-        return bytes(self)[index] if isinstance(index, slice) else memoryview(self)[index]
+        return str(self)[index]
 
     def __iter__(self):
-        return iter(bytes(self))
+        return iter(str(self))
 
     def __contains__(self, part):
         return part in (str(self) if isinstance(part, str) else bytes(self))

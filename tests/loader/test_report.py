@@ -1,11 +1,8 @@
 """`python -m hip`."""
 
 import json
-import shutil
 import sys
-from pathlib import Path
 
-import hip
 from tests.support.processes import run
 from tests.support.stand_ins import runtime, stores
 
@@ -57,9 +54,3 @@ def test_a_wrong_back_end_is_a_problem_and_no_traceback():
     text, facts = report(HIP_PYTHON_BACKEND="opencl")
     assert "'opencl'" in facts["problems"][0]
     assert f"Problem: {facts['problems'][0]}" in text
-
-
-def test_an_unbuilt_checkout_says_what_to_run(tmp_path):
-    shutil.copytree(Path(hip.__file__).parent, tmp_path / "hip", ignore=shutil.ignore_patterns("*.so", "_version.py"))
-    done = run([sys.executable, "-m", "hip"], cwd=tmp_path, PYTHONPATH="", check=False)
-    assert "run ./build.sh" in done.stderr.splitlines()[-1]

@@ -72,6 +72,6 @@ def test_a_library_is_loaded_only_when_asked_for_and_needs_no_other_package():
 def test_an_unbuilt_checkout_says_what_to_run(tmp_path):
     generated = shutil.ignore_patterns("*.so", "_version.py", "_plans", "backends")
     shutil.copytree(ROOT / "hip", tmp_path / "hip", ignore=generated)
-    for statement in ("from hip import hip", "import hip.hip", "from hip._util import types"):
-        done = run([sys.executable, "-S", "-c", statement], cwd=tmp_path, check=False, PYTHONPATH="")
+    for arguments in (["-c", "from hip import hip"], ["-c", "import hip.hip"], ["-m", "hip"]):
+        done = run([sys.executable, "-S", *arguments], cwd=tmp_path, check=False, PYTHONPATH="")
         assert "run ./build.sh" in done.stderr

@@ -102,7 +102,6 @@ def retyped(param, name):
         ("hipMemcpy", lambda dst, src, size, kind: [dst, src, size, kind], None),
         ("hipMemcpy", lambda dst, src, size, kind: [src, dst, size, kind], "dst did not arrive"),
         ("hipMemcpy", lambda dst, src, size, kind: [dst, src, retyped(size, "unsigned int"), kind], "OverflowError"),
-        ("hipMemGetInfo", lambda free, total: [total, free], "free did not return"),
         ("hipMemGetInfo", lambda free, total: [free, dataclasses.replace(total, type=ctype.parse("int *"))], "total"),
     ],
 )

@@ -114,7 +114,8 @@ def test_an_interrupt_ends_the_wait_to_join():
     program = """
     import signal, time
     identifier = check(rccl.ncclGetUniqueId())
-    signal.signal(signal.SIGALRM, signal.default_int_handler)
+    for number in (signal.SIGALRM, signal.SIGINT):  # a background job starts with SIGINT ignored
+        signal.signal(number, signal.default_int_handler)
     signal.setitimer(signal.ITIMER_REAL, 0.3)
     try:
         rccl.ncclCommInitRank(2, identifier, 0)

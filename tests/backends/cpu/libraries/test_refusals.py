@@ -92,7 +92,7 @@ def test_fft(ones, refused):
         "inembed",
     )
     check(hipfft.hipfftDestroy(plan))
-    refused(hipfft.hipfftExecD2Z(plan, ones, ones), hipfft.HIPFFT_INVALID_PLAN, "plan is not a live")
+    refused(hipfft.hipfftExecD2Z(int(plan), ones, ones), hipfft.HIPFFT_INVALID_PLAN, "plan is not a live")
 
 
 def test_rand(ones, refused):

@@ -228,3 +228,18 @@ def test_registered_memory_is_kept_until_it_is_unregistered():
     assert alive() is not None
     check(hip.hipHostUnregister(address))
     assert alive() is None
+
+
+def test_a_handle_is_no_memory(stream):
+    with pytest.raises(TypeError, match=r"hipMemcpy\(\) argument 'dst': expected memory, got a handle"):
+        hip.hipMemcpy(stream, bytes(8), 8, hip.hipMemcpyDefault)
+
+
+def test_a_ctypes_pointer_is_bounded_by_what_it_was_made_from():
+    numbers = (ctypes.c_int * 2)()
+    pointer = ctypes.cast(numbers, ctypes.POINTER(ctypes.c_int))
+    check(hip.hipMemcpy(pointer, bytes([1, 0, 0, 0, 2, 0, 0, 0]), 8, hip.hipMemcpyHostToHost))
+    assert list(numbers) == [1, 2]
+    for short, size in ((pointer, 8), (ctypes.byref(numbers, 4), 4), (ctypes.byref(numbers, 12), 0)):
+        with pytest.raises(ValueError, match=f"needs 9 bytes of it, and it has {size}"):
+            hip.hipMemcpy(short, bytes(9), 9, hip.hipMemcpyHostToHost)

@@ -3,6 +3,7 @@
 The sizes here are worked out by hand from the BLAS and LAPACK conventions. The calls go to a library that does nothing.
 """
 
+import array
 import ctypes
 
 import numpy as np
@@ -151,6 +152,24 @@ def test_a_scalar_may_be_memory_of_the_right_width(idle):
     for alpha in (ctypes.c_double(1.5), np.array([1.5]), 1j, None, "2", 1e39):
         with pytest.raises((TypeError, ValueError, OverflowError), match="'alpha'"):
             scale(1, 0, alpha, None, 1)
+
+
+@pytest.mark.parametrize(
+    ("name", "right", "wrong"),
+    [
+        ("hipblasSscal", ctypes.c_float(2), ctypes.c_int(2)),
+        ("hipblasSscal", array.array("f", [2]), array.array("d", [2])),
+        ("hipblasDscal", np.array([2.0]), np.array([2])),
+        ("hipblasDscal", bytes(8), np.array([2, 3], "f4")),
+        ("hipblasCscal", np.array([2, 3], "f4"), np.array([2, 3], "i4")),
+    ],
+)
+def test_a_scalar_in_memory_must_be_of_the_right_kind(idle, name, right, wrong):
+    scale = rebound(idle, hipblas, name)
+    for _ in range(2):
+        assert scale(1, 0, right, None, 1)[0] == 0
+        with pytest.raises(TypeError, match="'alpha'"):
+            scale(1, 0, wrong, None, 1)
 
 
 def test_a_scalar_takes_the_type_that_another_argument_names(idle):

@@ -179,6 +179,8 @@ cdef int refuse_argument(double needed, int slot, Frame *frame) except -1:
     given = <object>frame.given[slot] if frame.given[slot] else None
     if isinstance(given, NDBuffer) and is_freed(given):
         raise ValueError(FREED)
+    if is_opaque(given):
+        raise TypeError(f"expected memory, got a handle of the kind {type_name(given)}")
     return refuse_size(needed, frame.sizes[slot], frame.slots[slot].p == NULL, "")
 
 

@@ -37,6 +37,11 @@ cdef void *handle_address(value, type kind) except? NULL:
     raise TypeError(f"expected a handle of the kind {kind.__name__}, got {type_name(value)}")
 
 
+cdef inline bint is_opaque(value) except -1:
+    """No byte of a ROCm handle is the caller's. CUDA Python's classes have addresses of memory among them."""
+    return isinstance(value, Handle) and (<Handle>value)._ptr != NULL and type(value).__module__.startswith("hip.")
+
+
 cdef Handle handle_behind(value):
     """The handle that `value` is, or whose `createRef()` it is."""
     if type(value) is Pointer and isinstance((<Pointer>value)._owner, Handle):

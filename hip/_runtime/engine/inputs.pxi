@@ -133,6 +133,8 @@ cdef class PointerParam(Param):
                 raise TypeError(f"expected a list, got {type_name(value)}")
         if view.address == NULL and not self.nullable and not PyLong_CheckExact(value):
             view.size = 0
+        elif view.size < 0 and not self.codec.plain and is_opaque(value):
+            view.size = 0
         frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size
         return 0
 
@@ -142,6 +144,8 @@ cdef class PointerParam(Param):
 cdef class ScalarParam(PointerParam):
     """A pointer to one number, which may be given as the number."""
     cdef Node *on_device  # whether the library now wants it in a device's memory; NULL if it never does
+    cdef object suited  # the dtype or ctypes class that was last found to suit
+    cdef Codec suited_to
 
     def __init__(self, dict plan, resolve):
         super().__init__(plan, resolve)
@@ -162,28 +166,45 @@ cdef class ScalarParam(PointerParam):
 
     cdef int take(self, value, Frame *frame) except -1:
         cdef View view
+        cdef PyObject *element
         if Py_TYPE(value) == ndarray or source_of(value) == CTYPES_SCALAR:
             view_of(value, &view, &frame.keep)
             frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size
-            return self.check_width(view.itemsize, frame)
+            element = (<ArrayHead *><void *>value).dtype if Py_TYPE(value) == ndarray else <PyObject *>Py_TYPE(value)
+            if element != <PyObject *>self.suited or self.wanted(frame) is not self.suited_to:
+                check_element(value, self.wanted(frame))
+                self.suited, self.suited_to = <object>element, self.wanted(frame)
+            return 0
         if not self.is_number(value):
+            if source_of(value) == BUFFER and not isinstance(value, Pointer):
+                check_element(value, self.wanted(frame))
             return PointerParam.take(self, value, frame)
         if self.on_device != NULL and evaluate(self.on_device, frame):
             raise TypeError("the handle is in device pointer mode, so it takes a device array and not a number")
         frame.slots[self.slot].p, frame.sizes[self.slot] = &frame.cells[self.slot], -1
         return self.item(frame).store(value, &frame.cells[self.slot], &frame.keep)
 
-    cdef inline int check_width(self, Py_ssize_t given, Frame *frame) except -1:
-        """A double where a float belongs is long enough, and wrong."""
-        cdef Py_ssize_t wanted = given
-        cdef int index
-        if self.which == NULL and self.codec.item is not None:
-            wanted = self.codec.item.size
-        elif self.which != NULL and self.on_device != NULL and (index := <int>evaluate(self.which, frame)) >= 0:
-            wanted = (<Codec>self.types[index]).size
-        if given > wanted:
-            raise TypeError(f"expected a number of {wanted} bytes, got one of {given}")
+    cdef inline Codec wanted(self, Frame *frame):
+        """None where the type is not known, or is an attribute's, for which any integer will do."""
+        if self.which == NULL:
+            return self.codec.item
+        cdef int index = <int>evaluate(self.which, frame) if self.on_device != NULL else -1
+        return self.types[index] if index >= 0 else None
+
+
+cdef int check_element(value, Codec wanted) except -1:
+    """A double or an int where a float belongs is long enough, and wrong. Raw bytes may be anything."""
+    if wanted is None:
         return 0
+    given = memoryview(value)
+    cdef int kind = kind_of_code(given.format[len(given.format) - 1])
+    cdef bint is_complex = isinstance(wanted, StructCodec) and (<StructCodec>wanted).layout.is_complex
+    cdef bint is_real = isinstance(wanted, NumberCodec) and (<NumberCodec>wanted).number.kind == FLOAT
+    if given.itemsize > wanted.size or is_real and kind == FLOAT and given.itemsize < wanted.size:
+        raise TypeError(f"expected a number of {wanted.size} bytes, got one of {given.itemsize}")
+    if (is_real or is_complex) and kind in (SIGNED, UNSIGNED) and given.itemsize >= 4:
+        raise TypeError("expected a floating-point number, got memory that holds an integer")
+    return 0
 
 
 @cython.final

@@ -133,19 +133,20 @@ cdef inline void ctypes_scalar_view(value, View *view) noexcept:
 
 cdef int ctypes_pointer_view(value, View *view) except -1:
     ctypes = sys.modules["ctypes"]
-    if isinstance(value, ctypes._Pointer):
-        target = value._objects.get("1") if isinstance(value._objects, dict) else None
-    else:
-        target = getattr(value, "_obj", None)
+    referred = getattr(value, "_obj", None)  # by `byref`
+    kept = value._objects if isinstance(value, ctypes._Pointer) else None  # by `pointer` or `cast`
     if PyObject_CheckBuffer(value):
         view.address = ctypes_word(value)
     else:
         view.address = ctypes_word(ctypes.cast(value, ctypes.c_void_p))
     # An element of a larger object may stand for all that follows it.
-    if getattr(target, "_b_needsfree_", False):
-        offset = <uintptr_t>view.address - ctypes.addressof(target)
-        if 0 <= offset <= ctypes.sizeof(target):
-            view.size = ctypes.sizeof(target) - offset
+    for target in list(kept.values()) if isinstance(kept, dict) else [referred]:
+        if getattr(target, "_b_needsfree_", False):
+            offset = <uintptr_t>view.address - ctypes.addressof(target)
+            if 0 <= offset < ctypes.sizeof(target):
+                view.size = ctypes.sizeof(target) - offset
+            elif target is referred:
+                view.size = 0
     view.read_only = isinstance(value, ctypes.c_char_p) and isinstance(value._objects, bytes)
     return 0
 

@@ -251,7 +251,7 @@ cdef class Function:
             if self.freed_slot >= 0:
                 mark_freed(<object>frame.given[self.freed_slot])
             if self.output_count == 1 and frame.given[(<Param>self.outputs[0]).slot] == NULL:
-                return self.success, (<Param>self.outputs[0]).result(frame)
+                return self.success, result_of(self.outputs[0], frame)
             return self.results(self.just_success, frame) if self.output_count else self.just_success
         if self.returns is None:
             return self.results(self.just_success or (), frame) or None
@@ -291,7 +291,7 @@ cdef inline int convert_one(PyObject *param, Frame *frame) except -1:
     cdef int64_t small = 0
     frame.blamed = param
     if value == NULL:
-        return (<Param>param).omit(frame)
+        return point_at_cell(frame, slot) if (<Param>param).usual_result else (<Param>param).omit(frame)
     if PyLong_CheckExact(<object>value):
         if small_int(<object>value, &small) and small >= 0 and <uint64_t>small < (<Param>param).usual_limit:
             frame.slots[slot].u8 = small
@@ -300,6 +300,12 @@ cdef inline int convert_one(PyObject *param, Frame *frame) except -1:
         frame.slots[slot].p = (<Handle>value)._ptr
         return 0
     return (<Param>param).take(<object>value, frame)
+
+
+cdef inline object result_of(PyObject *param, Frame *frame):
+    if (<Param>param).usual_result:
+        return load_number(&frame.cells[(<Param>param).slot], (<Param>param).usual_result)
+    return (<Param>param).result(frame)
 
 
 cdef void mark_freed(value) noexcept:

@@ -9,6 +9,7 @@ cdef class Param:
     # The usual arguments, which need no conversion: ints below `usual_limit`, or handles of `usual_class`.
     cdef uint64_t usual_limit
     cdef PyTypeObject *usual_class
+    cdef const Number *usual_result  # for a result that is a plain number, which needs no codec
 
     def __init__(self, dict plan, resolve):
         self.name, self.slot, self.nullable = sys.intern(plan["name"]), plan["slot"], plan.get("null", True)

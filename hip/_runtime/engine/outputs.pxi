@@ -1,5 +1,11 @@
 # Parameters through which values come back. Given an argument they fill it; left out, they return a result.
 
+cdef inline int point_at_cell(Frame *frame, int slot) noexcept:
+    frame.cells[slot] = Cell(0, 0)
+    frame.slots[slot].p, frame.sizes[slot] = &frame.cells[slot], -1
+    return 0
+
+
 @cython.internal
 cdef class OutParam(PointerParam):
     """One value."""
@@ -9,6 +15,9 @@ cdef class OutParam(PointerParam):
         super().__init__(plan, resolve)
         if "count" in plan:
             self.count = compile_extent(plan["count"], resolve)
+        if type(self) is OutParam and self.which == NULL and isinstance(self.codec.item, NumberCodec):
+            if (<NumberCodec>self.codec.item).kind is None:
+                self.usual_result = &(<NumberCodec>self.codec.item).number
 
     cdef int take(self, value, Frame *frame) except -1:
         if value is None and self.count == NULL:
@@ -16,8 +25,7 @@ cdef class OutParam(PointerParam):
         return PointerParam.take(self, value, frame)
 
     cdef int omit(self, Frame *frame) except -1:
-        frame.cells[self.slot] = Cell(0, 0)
-        frame.slots[self.slot].p, frame.sizes[self.slot] = &frame.cells[self.slot], -1
+        point_at_cell(frame, self.slot)
         if self.which == NULL and self.codec.item.size <= <Py_ssize_t>sizeof(Cell):
             return 0
         cdef Py_ssize_t size = max(self.item(frame).size, <Py_ssize_t>sizeof(Cell))

@@ -174,6 +174,19 @@ def test_what_a_back_end_lacks_is_not_supported():
     )
 
 
+def test_engine_names_and_rankings_are_checked_and_not_supported(handle):
+    length = np.uintp([8])
+    assert status(hipdnn.hipdnnGetEngineIdByName_ext(int(handle), "engine")) == "NOT_SUPPORTED"
+    assert status(hipdnn.hipdnnGetEngineNameById_ext(int(handle), 1, bytearray(8), length)) == "NOT_SUPPORTED"
+    with pytest.raises(ValueError, match="engineName"):
+        hipdnn.hipdnnGetEngineNameById_ext(int(handle), 1, bytearray(7), length)
+    graph, _ = negation(int(handle))
+    write = hipdnn.hipdnnBackendWriteEngineRankingResults_ext
+    assert status(write(int(handle), graph, np.int64([1, 2]), 2)) == "NOT_SUPPORTED"
+    with pytest.raises(ValueError, match="engineIdsInRankOrder"):
+        write(int(handle), graph, np.int64([1, 2]), 3)
+
+
 def test_a_log_callback_hears_errors_at_its_level():
     heard = []
     callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_char_p)(lambda *said: heard.append(said))
@@ -191,7 +204,7 @@ def test_the_bindings_have_every_function_and_the_other_module_name():
     from hip import hipdnn_backend
 
     assert hipdnn_backend is hipdnn
-    assert sum(inspect.isbuiltin(getattr(hipdnn, each)) for each in hipdnn.__all__) == 35
+    assert sum(inspect.isbuiltin(getattr(hipdnn, each)) for each in hipdnn.__all__) == 38
 
 
 @pytest.mark.parametrize("class_", model.OPERATIONS)

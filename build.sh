@@ -97,7 +97,7 @@ run_checks() {
     ruff check .
     ruff format --check .
     local sources
-    mapfile -t sources < <(find hip/_* hip_python_as_cuda/_* examples benchmarks tests -name '*.pyx' -o -name '*.px[di]')
+    mapfile -t sources < <(git ls-files --cached --others --exclude-standard '*.pyx' '*.px[di]')
     cython-lint "${sources[@]}"
     mypy
 }

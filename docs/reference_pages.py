@@ -16,6 +16,7 @@ from hip._util import types
 
 
 def _entry(directive: str, head: str, text: str) -> str:
+    text = "\n".join(textwrap.fill(line, 84, subsequent_indent=" " * 8) for line in text.splitlines())
     return f".. py:{directive}:: {head}\n\n   .. code-block:: text\n\n{textwrap.indent(text, ' ' * 6)}\n"
 
 
@@ -26,7 +27,10 @@ def _sections(module: ModuleType) -> Iterator[tuple[str, str]]:
         if own_name != name:
             yield "Other names", f"* ``{name}`` is ``{own_name}``"
         elif inspect.isroutine(value):
-            yield "Functions", _entry("function", name, value.__doc__ or "")
+            yield (
+                "Functions",
+                _entry("function", f"{name}({', '.join(inspect.signature(value).parameters)})", value.__doc__ or ""),
+            )
         elif isinstance(value, enum.EnumMeta):
             members = "\n".join(f"{key} = {each.value}" for key, each in value.__members__.items())  # type: ignore[var-annotated]
             yield "Enums", _entry("class", name, members or "No members.")

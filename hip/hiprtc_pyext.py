@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from hip import hiprtc
+from hip._runtime.core import locate
 from hip._util.types import ListOfBytes, ListOfPointer, Pointer
 
 __all__ = ["HiprtcLinkCreateOpts", "hiprtcLinkCreate2"]
@@ -33,7 +34,7 @@ class HiprtcLinkCreateOpts:
             try:
                 self.values.append(_value(value))
             except (TypeError, ValueError, OverflowError) as error:
-                raise type(error)(f"HiprtcLinkCreateOpts() argument {name!r}: {error}") from None
+                raise locate(error, f"HiprtcLinkCreateOpts() argument {name!r}") from None
             self.keys.append(key)
         self.num_opts = len(self.keys)
 

@@ -13,7 +13,7 @@ from hypothesis.extra import numpy as arrays
 
 from hip import DeviceArray, check, hip
 from hip._util.types import NDBuffer, Pointer
-from tests.runtime.probes import download, module
+from tests.support.kernels import module, on_host
 
 DEVICE_TYPE = {"cpu": 1, "nvidia": 2, "rocm": 10}[os.environ["HIP_PYTHON_BACKEND"]]
 
@@ -55,7 +55,7 @@ def test_bad_indices(index, error):
 def test_a_slice_bounds_a_call_and_an_element_is_an_address(upload):
     host = np.arange(12, dtype="i4").reshape(3, 4)
     device = upload(host)
-    assert download(device[1, :]).tolist() == host[1].tolist() and type(device[1]) is DeviceArray
+    assert on_host(device[1, :]).tolist() == host[1].tolist() and type(device[1]) is DeviceArray
     with pytest.raises(ValueError, match="has 16"):
         hip.hipMemset(device[1], 0, 17)
     check(hip.hipMemset(device[2, 1], 0, 12))
@@ -102,7 +102,7 @@ def test_only_memory_that_the_cpu_can_read_is_a_buffer(upload):
         np.asarray(array)[:] = [1, 2, 3, 4]
         assert np.asarray(DeviceArray(int(array)).configure(shape=4, typestr="i4")).tolist() == [1, 2, 3, 4]
         tail = array[2:]
-        assert download(tail).tolist() == [3, 4]
+        assert on_host(tail).tolist() == [3, 4]
         check(free(array))
         with pytest.raises(BufferError, match="freed"):
             memoryview(tail)
@@ -115,7 +115,7 @@ def test_it_wraps_a_foreign_array_and_keeps_it(upload):
     foreign = Foreign()
     alive, row = weakref.ref(foreign), DeviceArray(foreign)[1]
     del foreign
-    assert download(row).tolist() == [3, 4, 5] and alive() is not None
+    assert on_host(row).tolist() == [3, 4, 5] and alive() is not None
     del row
     assert alive() is None
 

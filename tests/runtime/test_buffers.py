@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from hip import Pointer, check, hip, hiprtc
-from tests.runtime.probes import compiled, download
+from tests.support.kernels import compiled, on_host, program
 
 DATA = bytes(range(1, 17))
 
@@ -96,7 +96,7 @@ def test_numpy_integers_are_addresses(upload):
 def test_foreign_device_arrays(upload):
     target = upload(np.zeros((2, 8), "u1"))
     check(hip.hipMemcpyHtoD(Foreign(target), DATA, 16))
-    assert download(target).tobytes() == DATA
+    assert on_host(target).tobytes() == DATA
     for changes, reason in [
         ({"strides": (16, 2)}, "contiguous"),
         ({"shape": (15,)}, "has 15"),
@@ -106,7 +106,7 @@ def test_foreign_device_arrays(upload):
     ]:
         with pytest.raises(ValueError, match=reason):
             hip.hipMemcpyHtoD(Foreign(target, **changes), bytes(16), 16)
-    assert download(target).tobytes() == DATA
+    assert on_host(target).tobytes() == DATA
 
 
 def test_a_buffer_cannot_be_resized_during_the_call(upload, stream):
@@ -181,15 +181,15 @@ def test_a_size_that_would_wrap_is_refused():
 
 
 def test_results_of_hiprtc():
-    program = compiled('extern "C" __global__ void k() {}')
-    size = check(hiprtc.hiprtcGetCodeSize(program))
+    made = compiled(program('extern "C" __global__ void k() {}'))
+    size = check(hiprtc.hiprtcGetCodeSize(made))
     room = bytearray(size)
-    check(hiprtc.hiprtcGetCode(program, room))
-    assert room == check(hiprtc.hiprtcGetCode(program))
+    check(hiprtc.hiprtcGetCode(made, room))
+    assert room == check(hiprtc.hiprtcGetCode(made))
     for wrong in (bytearray(size - 1), bytes(size), None):
         with pytest.raises(ValueError, match="'code'"):
-            hiprtc.hiprtcGetCode(program, wrong)
-    check(hiprtc.hiprtcDestroyProgram(program.createRef()))
+            hiprtc.hiprtcGetCode(made, wrong)
+    check(hiprtc.hiprtcDestroyProgram(made.createRef()))
 
 
 def test_host_results_must_fit_and_be_the_hosts(upload):

@@ -5,13 +5,13 @@ import gc
 import os
 import sys
 import threading
+import time
 import weakref
 
 import numpy as np
 import pytest
 
 from hip import check, hip
-from tests.runtime.probes import eventually
 from tests.support.processes import python
 
 
@@ -21,6 +21,16 @@ class Counter:
 
     def __call__(self, *arguments):
         self.calls.append(arguments)
+
+
+def eventually(condition):
+    """For what a library's thread does just after the call that we waited for has returned."""
+    for _ in range(500):
+        gc.collect()
+        if condition():
+            return True
+        time.sleep(0.01)
+    return False
 
 
 def counter():

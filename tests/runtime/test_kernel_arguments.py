@@ -1,6 +1,7 @@
 """Arguments are packed by the kernel's own signature, and without one as C would lay them out."""
 
 import ctypes
+from functools import cache
 
 import numpy as np
 import pytest
@@ -8,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hip import check, hip
-from hip._runtime import core
-from tests.runtime.probes import download, module
+from tests.support import stand_ins
+from tests.support.kernels import module, on_host
 
 SOURCE = """
 struct Pair { char tag; double value; };
@@ -32,6 +33,7 @@ class Pair(ctypes.Structure):
     _fields_ = (("tag", ctypes.c_byte), ("value", ctypes.c_double))
 
 
+@cache
 def kernel(name):
     return check(hip.hipModuleGetFunction(module(SOURCE), name))
 
@@ -65,7 +67,7 @@ def launch(request, upload):
     def run(name, *values):
         out = upload(np.zeros(6))
         check(WAYS[request.param](kernel(name), (out, *values)))
-        return download(out).tolist()
+        return on_host(out).tolist()
 
     return run
 
@@ -130,8 +132,7 @@ def packed_without_a_signature(values):
         seen.append(ctypes.string_at(data, ctypes.c_size_t.from_address(size).value))
         return [pointer_mark, size_mark, end_mark] != marks
 
-    plan, address = hip._namespace.plan("hipModuleLaunchKernel"), ctypes.cast(library, ctypes.c_void_p).value
-    function = core.Function("launch", plan, hip._thunk(plan["signature"]), lambda _: address).builtin("probe")
+    function = stand_ins.rebound(hip, "hipModuleLaunchKernel", lambda _: library)
     check(function(None, *ONE, None, values))
     return seen[0]
 

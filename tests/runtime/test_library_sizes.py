@@ -10,7 +10,6 @@ import numpy as np
 import pytest
 
 from hip import hip, hipblas, hipblaslt, hiprand, hipsolver, hipsparse, rccl
-from hip._runtime import core
 from tests.support import stand_ins
 
 N, T, LEFT, RIGHT = hipblas.HIPBLAS_OP_N, hipblas.HIPBLAS_OP_T, hipblas.HIPBLAS_SIDE_LEFT, hipblas.HIPBLAS_SIDE_RIGHT
@@ -32,11 +31,7 @@ def idle(tmp_path_factory):
 
 
 def rebound(library, module, name):
-    def address(symbol):
-        return ctypes.cast(getattr(library, symbol, library.nothing), ctypes.c_void_p).value
-
-    plan = module._namespace.plan(name)
-    return core.Function(name, plan, module._thunk(plan["signature"]), address).builtin(module.__name__)
+    return stand_ins.rebound(module, name, lambda symbol: getattr(library, symbol, library.nothing))
 
 
 class Needs(int):

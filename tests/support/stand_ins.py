@@ -1,5 +1,8 @@
 """Tiny libraries that stand in for ROCm's."""
 
+import ctypes
+
+from hip._runtime import core
 from tests.support.processes import run
 
 
@@ -25,3 +28,13 @@ def succeeds(*functions):
 def runtime(root, count=1, file="libamdhip64.so.7", source="", soname=None):
     """A HIP runtime in `root`/lib, known by the number of devices that it reports."""
     return library(root / "lib" / file, stores("hipGetDeviceCount", count) + source, soname)
+
+
+def rebound(module, name, find):
+    """The function `name` of `module`, calling the ctypes function that `find` gives for each symbol."""
+
+    def address(symbol):
+        return ctypes.cast(find(symbol), ctypes.c_void_p).value
+
+    plan = module._namespace.plan(name)
+    return core.Function(name, plan, module._thunk(plan["signature"]), address).builtin(module.__name__)

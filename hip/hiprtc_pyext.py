@@ -28,7 +28,7 @@ class HiprtcLinkCreateOpts:
     def __init__(self, **options: Any) -> None:
         self.keys, self.values = [], []
         for name, value in options.items():
-            key = getattr(hiprtc, name, None)
+            key = getattr(hiprtc.hiprtcJIT_option, name, None)
             if not isinstance(key, hiprtc.hiprtcJIT_option):
                 raise TypeError(f"HiprtcLinkCreateOpts(): {name!r} is no link option")
             try:

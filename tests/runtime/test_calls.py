@@ -176,3 +176,16 @@ def test_help():
     text = pydoc.render_doc(hip.hipMemcpy, renderer=pydoc.plaintext)
     assert "hipError_t hipMemcpy(void *dst, const void *src, size_t sizeBytes, hipMemcpyKind kind)" in text
     assert "Deprecated" in hip.hipCtxCreate.__doc__ and "Deprecated" not in text
+
+
+@pytest.mark.parametrize("name", ["hipJitOptionLto", "HIPRTC_JIT_LTO"])
+def test_a_link_option_has_either_of_its_names(name):
+    assert list(hiprtc.ext.HiprtcLinkCreateOpts(**{name: 1})) == [1, [hip.hipJitOptionLto], [1]]
+    with pytest.raises(TypeError, match=f"argument '{name}'"):
+        hiprtc.ext.HiprtcLinkCreateOpts(**{name: 1.5})
+
+
+@pytest.mark.parametrize("name", ["hipJitOptionNothing", "ctypes_type", "HIPRTC_SUCCESS"])
+def test_what_is_no_link_option(name):
+    with pytest.raises(TypeError, match="is no link option"):
+        hiprtc.ext.HiprtcLinkCreateOpts(**{name: 1})

@@ -73,7 +73,7 @@ install_group() { once "$1" "Installing the Python packages for: $1" "$python" -
 install_project() {
     HIP_BINDINGS_BUILT=1 PYTHONWARNINGS=ignore "$python" -m pip install --quiet --no-build-isolation --editable .
     # Cython and mypy search the path, and know nothing of an editable install's import hook.
-    pwd >"$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/hip_bindings_checkout.pth"
+    printf '%s\n' "$PWD" "$PWD/aliases" >"$("$python" -c 'import sysconfig; print(sysconfig.get_path("purelib"))')/hip_bindings_checkout.pth"
 }
 
 run_example() {

@@ -13,8 +13,8 @@ sys.path.insert(0, str(ROOT))
 
 def needs_of_headers() -> list[str]:
     """pip fetches libclang only for a build that reads headers."""
-    from codegen import headers
     from codegen.errors import GenerationError
+    from codegen.extract import headers
 
     try:
         return ["libclang>=18"] if headers.chosen() else []

@@ -33,7 +33,7 @@ def variables() -> dict[str, Any]:
         made[f"arguments{count}"] = (made["x"], made["y"], ctypes.c_float(2), ctypes.c_int(1024)) * (count // 4)
         if "hip._runtime.core" in sys.modules:
             # Ours checks each argument against the kernel's signature, which a real code object would give.
-            from hip._runtime import signatures
+            from hip._services import signatures
 
             places = [(0, 8, "pointer"), (8, 8, "pointer"), (16, 4, "value"), (20, 4, "value")]
             signatures.known[int(kernel or 0)] = [

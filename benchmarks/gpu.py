@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import SupportsInt
 
 from hip import check, chip, chipblas, hip, hipblas, hiprtc
-from hip._runtime import discovery, selection
+from hip._loader import discovery, selection
 
 KERNEL = """
 extern "C" __global__ void axpy(float *x, float *y, float a, int n) {

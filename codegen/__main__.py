@@ -7,10 +7,11 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from codegen import abi, catalogue, generations, headers, model, storage
 from codegen.build import source
 from codegen.cuda import DESCRIPTIONS as CUDA_DESCRIPTIONS
+from codegen.description import abi, catalogue, generations, model, storage
 from codegen.errors import GenerationError
+from codegen.extract import headers
 from codegen.files import write_if_changed
 
 

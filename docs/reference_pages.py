@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
-from codegen import catalogue
+from codegen.description import catalogue
 from codegen.files import write_if_changed
-from hip._util import types
+from hip import types
 
 
 def _entry(directive: str, head: str, text: str) -> str:
@@ -62,7 +62,7 @@ def _types_page() -> str:
         members = {key: getattr(kind, key).__doc__ for key in vars(kind) if not key.startswith("_")}
         lines = [f"\n{key}" + f": {' '.join(text.split())}" if text else f"\n{key}" for key, text in members.items()]
         entries.append(_entry("class", name, "\n".join([inspect.getdoc(kind) or name, *lines])))
-    return "hip._util.types\n===============\n\n.. py:module:: hip._util.types\n\n" + "\n".join(entries)
+    return "hip.types\n=========\n\n.. py:module:: hip.types\n\n" + "\n".join(entries)
 
 
 def write(folder: Path) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codegen import catalogue, storage
+from codegen.description import catalogue, storage
 from hip.backends import cpu, nvidia
 
 

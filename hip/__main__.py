@@ -15,8 +15,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import hip
-from hip._runtime import discovery, selection
-from hip._runtime.loader import Library
+from hip._loader import discovery, selection
+from hip._loader.library import Library
 
 FORMAT = 1
 _VARIABLES = (

@@ -7,7 +7,7 @@ from typing import Any
 
 from hip import hiprtc
 from hip._runtime.core import locate
-from hip._util.types import ListOfBytes, ListOfPointer, Pointer
+from hip.types import ListOfBytes, ListOfPointer, Pointer
 
 __all__ = ["HiprtcLinkCreateOpts", "hiprtcLinkCreate2"]
 

@@ -9,7 +9,8 @@ import warnings
 from typing import Any
 
 from hip._adapters import Call, Result, converted, linking, modules
-from hip._runtime import core, selection
+from hip._loader import selection
+from hip._runtime import core
 
 _PTX = re.compile(rb"^[ \t]*\.version\s+\d+\.\d+", re.M)
 _PTX_HEAD = 4096  # bytes in which its first directive is looked for

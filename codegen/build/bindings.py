@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from codegen import catalogue, generations
-from codegen.build.layout import Build, Target
+from codegen.description import catalogue, generations
 from codegen.emit import c_header, c_layer, plan_file, python_layer, stubs, version
 from codegen.emit.c_text import PREFIX
 from codegen.files import ROOT
 from codegen.plan import foreign
 from codegen.plan.library import plan_library
+from codegen.targets import Build, Target
 
 RUNTIME = Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O2", "-fno-plt"])
 

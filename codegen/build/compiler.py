@@ -12,9 +12,9 @@ from importlib import metadata
 from pathlib import Path
 
 from codegen.build import steps
-from codegen.build.layout import Build, Target
 from codegen.build.steps import short
 from codegen.files import ROOT
+from codegen.targets import Build, Target
 
 _CYTHON_DIRECTIVES = "language_level=3,binding=False,auto_pickle=False"
 

@@ -6,27 +6,27 @@ import dataclasses
 from collections.abc import Callable
 from pathlib import Path
 
-from codegen import catalogue, cuda_layer, generations, storage
-from codegen.backends import nvidia
-from codegen.backends.cpu import runtime, signatures
 from codegen.build import bindings, compiler, source
-from codegen.build.layout import Build, Target
+from codegen.cpu import runtime, signatures
+from codegen.cuda import cuda_on_hip, hip_on_cuda
+from codegen.description import catalogue, generations, storage
 from codegen.files import ROOT
 from codegen.plan import foreign
+from codegen.targets import Build, Target
 
 _SHOWN = 20
 
 # Each part writes its generated files and names what there is to compile.
 PARTS: list[Callable[[Build], list[Target]]] = [
     bindings.targets,
-    cuda_layer.targets,
+    cuda_on_hip.targets,
 ]
 # These see the committed descriptions whatever the headers are, and the C layer translates for them.
 BACK_END_PARTS: list[Callable[[Build], list[Target]]] = [
     bindings.abi_headers,
     signatures.targets,
     runtime.targets,
-    nvidia.targets,
+    hip_on_cuda.targets,
 ]
 
 

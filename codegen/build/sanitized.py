@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Callable
 
 from codegen.build import bindings, compiler
-from codegen.build.layout import Build
 from codegen.errors import GenerationError
 from codegen.files import ROOT
+from codegen.targets import Build
 
 FOLDER = ROOT / "build" / "sanitized"
 _FLAGS = ["-O1", "-g1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer"]

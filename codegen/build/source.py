@@ -10,16 +10,17 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from codegen import generations, headers, model, storage
-from codegen.catalogue import Library
+from codegen.description import generations, model, storage
+from codegen.description.catalogue import Library
 from codegen.errors import GenerationError
+from codegen.extract import headers
 from codegen.files import ROOT, write_if_changed
 
 if TYPE_CHECKING:
     from codegen.extract.library import Extracted
 
 _LEFT_OUT = "Leaving out {}: {}"
-_GENERATOR = [*sorted(ROOT.glob("codegen/extract/*.py")), *sorted(ROOT.glob("codegen/*.py"))]
+_GENERATOR = sorted([*ROOT.glob("codegen/extract/*.py"), *ROOT.glob("codegen/description/*.py")])
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,5 +1,8 @@
-"""CUDA's descriptions, and how they correspond to HIP's. The NVIDIA back end reads them one way, the CUDA layer the
-other."""
+"""CUDA's descriptions, and the two translations that are generated from them.
+
+`hip_on_cuda` is the NVIDIA back end, which runs HIP programs on CUDA. `cuda_on_hip` is the CUDA layer, which runs CUDA
+Python programs on HIP. `mapping` pairs the two APIs for both.
+"""
 
 from pathlib import Path
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from codegen import ctype, model
-from codegen.ctype import CType
+from codegen.description import ctype, model
+from codegen.description.ctype import CType
 from codegen.emit.c_text import declare, literal, parameters, prefixed
 
 _INCLUDES = ["assert.h", "stdbool.h", "stddef.h", "stdint.h", "string.h"]

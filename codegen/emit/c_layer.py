@@ -6,9 +6,9 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from codegen import abi, ctype, generations, model
-from codegen.catalogue import Library
-from codegen.ctype import VOID, CType, Named, Pointer
+from codegen.description import abi, ctype, generations, model
+from codegen.description.catalogue import Library
+from codegen.description.ctype import VOID, CType, Named, Pointer
 from codegen.emit import c_header, c_translation
 from codegen.emit.c_text import PREFIX, declare, parameters, prefixed
 from codegen.names import cython_name
@@ -124,7 +124,7 @@ def pxd(scope: model.Description, library: Library, naming: Naming | None = None
         "# cython: language_level=3",
         "",
         "from libc.stdint cimport *",
-        "from hip._runtime.first_call cimport hipb_bool",
+        "from hip._loader.first_call cimport hipb_bool",
         *(f"from {names.modules}{each.library} cimport *" for each in scope.dependencies),
         "",
         "cdef extern from * nogil:",
@@ -153,7 +153,7 @@ def pyx(scope: model.Description, library: Library, rocm: str) -> str:
     return f'''# Generated: do not edit.
 """Where the symbols of {library.name} come from. Set `DLL` before the first call to choose the library's file."""
 
-from hip._runtime.loader import Library
+from hip._loader.library import Library
 
 DLL = {library.sonames[-1].encode()!r}
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from codegen import ctype, model
-from codegen.ctype import Array, CType, Pointer
+from codegen.description import ctype, model
+from codegen.description.ctype import Array, CType, Pointer
 
 PREFIX = "hipb_"  # keeps our declarations apart from the real headers' in one translation unit
 

@@ -5,9 +5,9 @@ Enum members and record fields are matched by name. A value with no counterpart 
 
 from __future__ import annotations
 
-from codegen import abi, model
-from codegen.catalogue import Library
-from codegen.ctype import CType, Named, Pointer
+from codegen.description import abi, model
+from codegen.description.catalogue import Library
+from codegen.description.ctype import CType, Named, Pointer
 from codegen.emit.c_text import PREFIX, declare, parameters, prefixed
 
 

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from codegen import ctype, model
+from codegen.description import ctype, model
 from codegen.emit import docstrings, thunks
 from codegen.emit.c_text import prototype
 from codegen.names import python_name

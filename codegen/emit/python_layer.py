@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from codegen import model
+from codegen.description import model
 from codegen.emit import thunks
 from codegen.plan.library import LibraryPlan
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 
-from codegen import model
+from codegen.description import model
 from codegen.names import python_name
 from codegen.plan import names
 from codegen.plan.functions import FunctionPlan, ParamPlan
@@ -188,7 +188,7 @@ class StubWriter:
 
 C_LAYER = """# Generated: do not edit. The rest of this module is for `cimport`.
 
-from hip._runtime.loader import Library
+from hip._loader.library import Library
 
 __test__: dict[str, str]
 DLL: bytes | str

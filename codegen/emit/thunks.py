@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from codegen import ctype, model
-from codegen.ctype import CType, Named
+from codegen.description import ctype, model
+from codegen.description.ctype import CType, Named
 from codegen.emit.c_text import PREFIX
 
 _C_NUMBERS = {"b1": "bool", "f4": "float", "f8": "double"}

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-from codegen import model
+from codegen.description import model
 from codegen.files import ROOT
 
 

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from codegen import catalogue, cuda, model, storage
+from codegen import cuda
+from codegen.description import catalogue, model, storage
 from codegen.errors import GenerationError
 from codegen.extract.library import extract_all
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from clang.cindex import AvailabilityKind, Cursor, CursorKind, LinkageKind, TranslationUnit
 
-from codegen import ctype, headers, model
-from codegen.catalogue import Library
+from codegen.description import ctype, model
+from codegen.description.catalogue import Library
+from codegen.extract import headers
 from codegen.extract.comments import Comments
 from codegen.extract.macros import Macro, read_initializer, read_macros
 from codegen.extract.parser import Parser, evaluate

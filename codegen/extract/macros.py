@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from clang.cindex import Cursor, Token, TokenKind, TypeKind
 
-from codegen import ctype, model
+from codegen.description import ctype, model
 from codegen.extract.parser import Parser, evaluate
 from codegen.extract.types import TypeReader, Unsupported
 

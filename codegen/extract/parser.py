@@ -13,7 +13,7 @@ from clang import cindex
 from clang.cindex import Cursor, Diagnostic, TranslationUnit
 
 from codegen.errors import GenerationError
-from codegen.headers import MissingHeader
+from codegen.extract.headers import MissingHeader
 
 MAIN_FILE = "hip_bindings_input.cpp"
 _PROBE_PREFIX = "hip_bindings_probe_"

@@ -8,8 +8,8 @@ from collections.abc import Container
 from clang import cindex
 from clang.cindex import Cursor, CursorKind, Type, TypeKind
 
-from codegen import ctype, model
-from codegen.ctype import Array, CType, Named, Pointer
+from codegen.description import ctype, model
+from codegen.description.ctype import Array, CType, Named, Pointer
 from codegen.extract.parser import evaluate
 
 _ARRAYS = (TypeKind.CONSTANTARRAY, TypeKind.INCOMPLETEARRAY)

@@ -10,9 +10,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from codegen import model
-from codegen.catalogue import read_toml
-from codegen.ctype import CType, Pointer, base
+from codegen.description import model
+from codegen.description.catalogue import read_toml
+from codegen.description.ctype import CType, Pointer, base
 from codegen.errors import GenerationError
 
 FOLDER = Path(__file__).parents[1] / "annotations"

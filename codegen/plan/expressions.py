@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from codegen import ctype, model
-from codegen.ctype import CType, Named, Pointer
+from codegen.description import ctype, model
+from codegen.description.ctype import CType, Named, Pointer
 from codegen.errors import GenerationError
 from codegen.plan.values import Values
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import dataclasses
 
-from codegen import abi, ctype, model
-from codegen.ctype import CType, Pointer
+from codegen.description import abi, ctype, model
+from codegen.description.ctype import CType, Pointer
 
 
 def unannotated(description: model.Description, committed: model.Description) -> list[str]:

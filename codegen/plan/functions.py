@@ -6,8 +6,8 @@ import dataclasses
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from codegen import ctype, model
-from codegen.ctype import CType, Pointer
+from codegen.description import ctype, model
+from codegen.description.ctype import CType, Pointer
 from codegen.errors import GenerationError
 from codegen.names import python_name
 from codegen.plan.annotations import FunctionNotes, Note

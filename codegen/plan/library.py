@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from codegen import ctype, model
-from codegen.catalogue import Library
+from codegen.description import ctype, model
+from codegen.description.catalogue import Library
 from codegen.errors import GenerationError
 from codegen.plan.annotations import FOLDER, load
 from codegen.plan.functions import FunctionPlan, plan_function

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from codegen import ctype, model
+from codegen.description import ctype, model
 from codegen.plan.library import LibraryPlan
 from codegen.plan.values import Value, Values
 
@@ -34,7 +34,7 @@ def type_target(name: str, values: Values) -> Reference | None:
         return target
     if value.kind == "number":
         return Reference("builtins", "float" if value.code[0] == "f" else "int")
-    return Reference("hip._util.types", "Pointer") if value.kind in ("pointer", "array") else None
+    return Reference("hip.types", "Pointer") if value.kind in ("pointer", "array") else None
 
 
 def references(plan: LibraryPlan) -> Iterator[tuple[str, Reference]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import dataclasses
 from dataclasses import dataclass
 
-from codegen import model
-from codegen.ctype import Array, CType, Pointer
+from codegen.description import model
+from codegen.description.ctype import Array, CType, Pointer
 from codegen.names import python_name
 from codegen.plan.annotations import Note
 from codegen.plan.values import Value, Values

@@ -6,8 +6,8 @@ import dataclasses
 from dataclasses import dataclass
 from functools import cached_property
 
-from codegen import ctype, model
-from codegen.ctype import Array, CType, Named, Pointer
+from codegen.description import ctype, model
+from codegen.description.ctype import Array, CType, Named, Pointer
 from codegen.plan.annotations import Annotations, TypeNote
 
 

@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from hip._adapters import Call, Result, address_of, converted, released
-from hip._runtime import code_objects, core, selection, signatures
+from hip._loader import selection
+from hip._runtime import core
+from hip._services import code_objects, signatures
 
 _UNBOUNDED = 2**40
 

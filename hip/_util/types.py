@@ -1,6 +1,6 @@
-"""The types that calls take and return."""
+"""hip-python's import path for the classes of `hip.types`."""
 
-from hip._runtime.core import (
+from hip.types import (
     CStr,
     DeviceArray,
     Handle,

@@ -1,8 +1,8 @@
 """hipDNN's graph API, with the names of AMD's `hipdnn_frontend`."""
 
-from hip._dnn.attention import SdpaAttributes, SdpaBackwardAttributes
-from hip._dnn.elementary import MatmulAttributes, PointwiseAttributes, ReductionAttributes
-from hip._dnn.enums import (
+from hip._dnn_model.attention import SdpaAttributes, SdpaBackwardAttributes
+from hip._dnn_model.elementary import MatmulAttributes, PointwiseAttributes, ReductionAttributes
+from hip._dnn_model.enums import (
     AttentionImplementation,
     BehaviorNote,
     BuildPlanPolicy,
@@ -19,8 +19,8 @@ from hip._dnn.enums import (
     ResampleMode,
     ScalarType,
 )
-from hip._dnn.errors import Error, GraphError
-from hip._dnn.norms import (
+from hip._dnn_model.errors import Error, GraphError
+from hip._dnn_model.norms import (
     BatchnormAttributes,
     BatchnormBackwardAttributes,
     BatchnormInferenceAttributes,
@@ -30,8 +30,8 @@ from hip._dnn.norms import (
     RMSNormAttributes,
     RMSNormBackwardAttributes,
 )
-from hip._dnn.tensor import Tensor
-from hip._dnn.windows import (
+from hip._dnn_model.tensor import Tensor
+from hip._dnn_model.windows import (
     ConvolutionDgradAttributes,
     ConvolutionFpropAttributes,
     ConvolutionWgradAttributes,

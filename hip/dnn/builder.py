@@ -7,12 +7,12 @@ import math
 import numbers
 from typing import Any, ClassVar, TypeVar
 
-from hip._dnn import attention, elementary, norms, scalars, windows
-from hip._dnn.enums import DataType, NormFwdPhase, ScalarType
-from hip._dnn.fields import Kind, accepted, instance_of
-from hip._dnn.model import Model
-from hip._dnn.operation import Operation
-from hip._dnn.tensor import TENSOR, Tensor
+from hip._dnn_model import attention, elementary, norms, scalars, windows
+from hip._dnn_model.enums import DataType, NormFwdPhase, ScalarType
+from hip._dnn_model.fields import Kind, accepted, instance_of
+from hip._dnn_model.model import Model
+from hip._dnn_model.operation import Operation
+from hip._dnn_model.tensor import TENSOR, Tensor
 from hip.dnn import memory
 
 A = TypeVar("A", bound=Operation)

@@ -9,11 +9,11 @@ from functools import cache
 from typing import Any
 
 from hip import hipdnn
-from hip._dnn import codec, model, scalars
-from hip._dnn.enums import ErrorCode
-from hip._dnn.errors import GraphError
-from hip._dnn.fields import INTEGER, TEXT, Kind, Record, list_of
-from hip._dnn.tensor import Tensor
+from hip._dnn_model import codec, model, scalars
+from hip._dnn_model.enums import ErrorCode
+from hip._dnn_model.errors import GraphError
+from hip._dnn_model.fields import INTEGER, TEXT, Kind, Record, list_of
+from hip._dnn_model.tensor import Tensor
 
 DESCRIPTOR = Kind("BACKEND_DESCRIPTOR", int)
 DESCRIPTORS = list_of(DESCRIPTOR)

@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from hip._dnn import model, storage
-from hip._dnn.enums import BehaviorNote, BuildPlanPolicy, ErrorCode, HeuristicMode
-from hip._dnn.errors import GraphError, require, returns_error
-from hip._dnn.fields import HEURISTIC_MODE, INTEGER, TEXT, Kind, accepted, instance_of, list_of
-from hip._dnn.tensor import Tensor
+from hip._dnn_model import model, storage
+from hip._dnn_model.enums import BehaviorNote, BuildPlanPolicy, ErrorCode, HeuristicMode
+from hip._dnn_model.errors import GraphError, require, returns_error
+from hip._dnn_model.fields import HEURISTIC_MODE, INTEGER, TEXT, Kind, accepted, instance_of, list_of
+from hip._dnn_model.tensor import Tensor
 from hip.dnn import descriptors
 from hip.dnn.builder import Builder
 from hip.dnn.descriptors import DESCRIPTOR, DESCRIPTORS, Descriptor

@@ -12,8 +12,8 @@ from typing import Any
 import hip
 from hip import hip as runtime
 from hip import hipdnn
-from hip._dnn.enums import ErrorCode, PluginLoadingMode
-from hip._dnn.errors import require
+from hip._dnn_model.enums import ErrorCode, PluginLoadingMode
+from hip._dnn_model.errors import require
 from hip.dnn.descriptors import checked, names
 
 _LONGEST_TEXT = 1024

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import hip
 from hip import hip as runtime
-from hip._dnn.enums import DataType
-from hip._dnn.fields import INTEGER, accepted
-from hip._dnn.scalars import BY_DTYPE_NAME
-from hip._dnn.tensor import span
+from hip._dnn_model.enums import DataType
+from hip._dnn_model.fields import INTEGER, accepted
+from hip._dnn_model.scalars import BY_DTYPE_NAME
+from hip._dnn_model.tensor import span
 from hip._runtime import elements
 
 _DLPACK_CPU = 1

@@ -9,11 +9,11 @@ from typing import Any
 import hip
 from hip import hip as runtime
 from hip import hipdnn
-from hip._dnn import model, scalars
-from hip._dnn.enums import ErrorCode
-from hip._dnn.errors import GraphError
-from hip._dnn.fields import INTEGER, INTEGERS, accepted, list_of
-from hip._dnn.tensor import Tensor, span
+from hip._dnn_model import model, scalars
+from hip._dnn_model.enums import ErrorCode
+from hip._dnn_model.errors import GraphError
+from hip._dnn_model.fields import INTEGER, INTEGERS, accepted, list_of
+from hip._dnn_model.tensor import Tensor, span
 from hip.dnn import memory
 from hip.dnn.descriptors import POINTER, Descriptor, checked
 from hip.dnn.handle import Handle

@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from hip import check, hip, hiprtc
-from hip._runtime import selection
+from hip._loader import selection
 from hip_python_as_cuda._compiler import dialect, options
 
 _Status = hiprtc.hiprtcResult  # it has NVRTC's numbers

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hip import dnn
-from hip._dnn.model import tensors_of
+from hip._dnn_model.model import tensors_of
 from hip_python_as_cuda.cudnn import handles, tensors
 from hip_python_as_cuda.cudnn.errors import check, cudnnGraphNotSupportedError
 from hip_python_as_cuda.cudnn.operations import NOT_SET, Operations

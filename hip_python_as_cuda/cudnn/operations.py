@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from hip import dnn
-from hip._dnn.attention import Attention
-from hip._dnn.tensor import packed_strides
-from hip._dnn.windows import Convolution
+from hip._dnn_model.attention import Attention
+from hip._dnn_model.tensor import packed_strides
+from hip._dnn_model.windows import Convolution
 from hip.dnn import NormFwdPhase, Tensor
 from hip_python_as_cuda.cudnn.enums import data_type
 from hip_python_as_cuda.cudnn.errors import cudnnGraphNotSupportedError

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
 from hip import dnn
-from hip._dnn.operation import Operation
+from hip._dnn_model.operation import Operation
 from hip_python_as_cuda.cudnn import tensors
 from hip_python_as_cuda.cudnn.enums import data_type
 

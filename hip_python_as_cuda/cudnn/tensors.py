@@ -7,7 +7,7 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 from hip import dnn
-from hip._dnn.scalars import BY_DTYPE_NAME
+from hip._dnn_model.scalars import BY_DTYPE_NAME
 from hip_python_as_cuda.cudnn import enums
 
 if TYPE_CHECKING:

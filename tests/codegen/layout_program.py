@@ -2,7 +2,7 @@
 
 import re
 
-from codegen import ctype, model
+from codegen.description import ctype, model
 from codegen.emit import c_header
 from codegen.emit.c_text import PREFIX, declare, literal, parameters
 from tests.support.processes import run

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from codegen import abi, catalogue, generations, model, storage
+from codegen.description import abi, catalogue, generations, model, storage
 from codegen.files import ROOT
 from tests.support.processes import run
 from tests.support.small_headers import describe

@@ -2,8 +2,8 @@
 
 import pytest
 
-from codegen import ctype, model
-from codegen.catalogue import Library
+from codegen.description import ctype, model
+from codegen.description.catalogue import Library
 from codegen.errors import GenerationError
 from codegen.plan.library import plan_library
 

@@ -4,8 +4,8 @@ import dataclasses
 
 import pytest
 
-from codegen import ctype, model, storage
-from codegen.ctype import parse
+from codegen.description import ctype, model, storage
+from codegen.description.ctype import parse
 from codegen.errors import GenerationError
 from tests.codegen import layout_program
 from tests.support.small_headers import describe, read_text

@@ -10,14 +10,15 @@ from pathlib import Path
 
 import pytest
 
-from codegen import abi, catalogue, generations, headers, model, storage
 from codegen.build import project
-from codegen.build.layout import Build
+from codegen.description import abi, catalogue, generations, model, storage
+from codegen.extract import headers
 from codegen.plan import foreign
 from codegen.plan.library import plan_library
+from codegen.targets import Build
 from tests.codegen import layout_program
-from tests.support import debian
 from tests.support.real_headers import GENERATIONS, described, extracted, include
+from tools import debian
 
 LIBRARIES = catalogue.load()
 PACKAGES = json.loads(Path(__file__).with_name("described_packages.json").read_text())

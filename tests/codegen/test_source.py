@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
-from codegen import catalogue, headers
 from codegen.build import source
+from codegen.description import catalogue
 from codegen.errors import GenerationError
+from codegen.extract import headers
 from codegen.files import ROOT
 from tests.support.processes import run
 

@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 import hip
-from codegen import catalogue, ctype, headers, model, storage
+from codegen.description import catalogue, ctype, model, storage
 from codegen.emit.c_text import declare
+from codegen.extract import headers
 from codegen.files import ROOT
 from codegen.names import cython_name
 from tests.support.processes import python, run
@@ -145,7 +146,7 @@ def uses_of(scope):
 
 def test_every_declaration_is_usable_without_the_gil(tmp_path):
     libraries, store = catalogue.load(), storage.Store()
-    lines = ["from libc.stdint cimport *", "from hip._runtime.first_call cimport hipb_bool"]
+    lines = ["from libc.stdint cimport *", "from hip._loader.first_call cimport hipb_bool"]
     for name in libraries:
         lines += [f"from hip cimport c{name}", f"cdef void use_{name}(void *p, long n) except * nogil:"]
         lines += [f"    {use}" for use in uses_of(store[name])]

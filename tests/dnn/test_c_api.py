@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from hip import check, hipdnn
-from hip._dnn import model
+from hip._dnn_model import model
 from tests.dnn.harness import download, upload
 from tests.dnn.test_storage import TEXT
 

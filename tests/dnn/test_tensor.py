@@ -1,13 +1,13 @@
 import copy
 import struct
 
+import hipdnn_frontend
 import ml_dtypes
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import hipdnn_frontend
 from hip import dnn
 from hip.dnn import DataType, ErrorCode, Graph, ScalarType, Tensor
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from codegen import storage
+from codegen.description import storage
 from tests.support.processes import python
 from tests.support.stand_ins import library, runtime, stores, succeeds
 

@@ -55,7 +55,8 @@ def test_the_bindings_own_soname_comes_first_then_the_newest(tmp_path, files):
 def test_another_version_is_found_on_the_systems_path(tmp_path, number):
     file = library(tmp_path / f"libhipmadeup.so.{number}")
     program = """
-        from hip._runtime import discovery, selection
+        from hip._loader import discovery
+        from hip._loader import selection
         print(discovery.path_of(selection.open_rocm("libhipmadeup.so.3")))
     """
     assert python(program, LD_LIBRARY_PATH=tmp_path) == [str(file)]

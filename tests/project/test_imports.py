@@ -12,7 +12,7 @@ from tests.support.processes import python, run
 # What the modules under each name may not import.
 FORBIDDEN = {
     "codegen": ["hip", "hip_python_as_cuda"],
-    "codegen.model": ["codegen.plan", "codegen.emit", "codegen.extract", "codegen.build"],
+    "codegen.description.model": ["codegen.plan", "codegen.emit", "codegen.extract", "codegen.build"],
     "codegen.extract": ["codegen.plan", "codegen.emit", "codegen.build"],
     "codegen.plan": ["codegen.emit", "codegen.extract", "codegen.build"],
     "codegen.emit": ["codegen.extract", "codegen.build"],
@@ -49,7 +49,7 @@ def test_direction(layer):
 
 def test_the_runtime_imports_nothing_generated():
     found = {name for module, name in IMPORTS if within(module, "hip._runtime") and within(name, "hip")}
-    assert found and all(within(name, "hip._runtime") for name in found)
+    assert found and all(name.split(".")[1] in ("_runtime", "_loader", "_services") for name in found)
 
 
 def test_only_the_extractor_imports_clang():

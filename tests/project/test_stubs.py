@@ -3,7 +3,7 @@
 import re
 import sys
 
-from codegen import catalogue
+from codegen.description import catalogue
 from codegen.files import ROOT
 from tests.support.processes import run
 

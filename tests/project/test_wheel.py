@@ -8,7 +8,7 @@ import zipfile
 
 import pytest
 
-from codegen import catalogue
+from codegen.description import catalogue
 from codegen.files import ROOT
 from tests.support.processes import run
 

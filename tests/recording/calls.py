@@ -5,9 +5,9 @@ import importlib
 import keyword
 import struct
 
-from codegen import catalogue
+from codegen.description import catalogue
+from codegen.description.storage import Store
 from codegen.plan.library import plan_library
-from codegen.storage import Store
 from tests.recording.recorder import Recorder
 
 TEXT = ctypes.create_string_buffer(b"from the library")

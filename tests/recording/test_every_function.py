@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 
 import hip
-from codegen import catalogue, ctype, model
+from codegen.description import catalogue, ctype, model
+from codegen.description.storage import Store
 from codegen.emit import c_header, c_layer, plan_file
 from codegen.emit.c_text import declare
 from codegen.files import ROOT
 from codegen.names import cython_name
 from codegen.plan.library import plan_library
-from codegen.storage import Store
 from hip._runtime import core
 from tests.recording import calls, recorder
 from tests.support import real_headers

@@ -5,8 +5,8 @@ import re
 import struct
 from pathlib import Path
 
-from tests.support import debian
 from tests.support.processes import run
+from tools import debian
 
 _AMDGPU = 224  # ELF's number for the machine
 _PROCESSORS = {0x2F: "gfx906", 0x41: "gfx1100", 0x4C: "gfx942"}  # LLVM's EF_AMDGPU_MACH

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from hip._runtime import code_objects, message_pack
+from hip._services import code_objects, message_pack
 from tests.rocm.support import under
 from tests.support import stand_ins
 from tests.support.processes import python
@@ -104,7 +104,7 @@ LAUNCH = """
         wrong = launch(1, np.float32(2), 3, 4, bytes(16), 0.5)
         check(hip.hipModuleUnload(module))
     print(wrong)
-    from hip._runtime import signatures
+    from hip._services import signatures
     print(signatures.known)
 """
 

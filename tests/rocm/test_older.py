@@ -8,8 +8,8 @@ import pytest
 
 from codegen.files import ROOT
 from tests.rocm.support import assert_compiled, call, packaged_version
-from tests.support import debian
 from tests.support.processes import python, run
+from tools import debian
 
 OLD, CURRENT = "5.2", "7.2"
 CHANGED = ["hipGetDeviceProperties", "hipPointerGetAttributes"]

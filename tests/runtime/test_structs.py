@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import hip as package
-from codegen import catalogue
+from codegen.description import catalogue
 from hip import hip, rccl
 from hip._util.types import Pointer, Struct
 

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from codegen import catalogue
+from codegen.description import catalogue
 from codegen.extract.library import read_all
-from tests.support import debian
+from tools import debian
 
 GENERATIONS = list(debian.SUITES)
 

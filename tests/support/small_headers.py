@@ -1,6 +1,6 @@
 """Descriptions from a few lines of C."""
 
-from codegen.catalogue import Library
+from codegen.description.catalogue import Library
 from codegen.extract.library import read
 
 

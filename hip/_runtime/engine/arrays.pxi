@@ -25,7 +25,7 @@ cdef class NDBuffer(Pointer):
         elif not isinstance(pyobj, Pointer) and source_of(pyobj) == OTHER:
             source = import_array(pyobj)
             if source is not None and source._stream is not None:
-                from hip._runtime import devices
+                from hip._services import devices
                 devices.synchronize(source._stream)
         if source is not None:
             return copy_array(source, self)
@@ -54,7 +54,7 @@ cdef class NDBuffer(Pointer):
     def from_dlpack(cls, source, *, stream=None):
         """from_dlpack($type, source, *, stream=None)\n--\n
         A view of a DLPack tensor, whose pending work is ordered before what is next queued on `stream`."""
-        from hip._runtime import devices
+        from hip._services import devices
         cdef NDBuffer made = cls.__new__(cls)
         address = stream_address(stream)
         copy_array(import_tensor(source, devices.consumer_stream(source, address)), made)
@@ -154,12 +154,12 @@ cdef class NDBuffer(Pointer):
         }
 
     def __dlpack_device__(self):
-        from hip._runtime import devices
+        from hip._services import devices
         return devices.dlpack_device(<uintptr_t>self._ptr, space_name(self))
 
     def __dlpack__(self, *, stream=None, max_version=None, dl_device=None, copy=None):
         """__dlpack__($self, *, stream=None, max_version=None, dl_device=None, copy=None)\n--\n\n"""
-        from hip._runtime import devices
+        from hip._services import devices
         require_alive(self)
         if copy:
             raise BufferError("a device array is exported as a view, never as a copy")
@@ -252,7 +252,7 @@ cdef str space_name(NDBuffer array):
     for name, space in SPACES.items():
         if space == array._space:
             return name
-    from hip._runtime import devices
+    from hip._services import devices
     return devices.space_of(<uintptr_t>array._ptr)
 
 
@@ -278,7 +278,7 @@ cdef NDBuffer import_array(value):
     if interface is None:
         if not hasattr(value, "__dlpack__"):
             return None
-        from hip._runtime import devices
+        from hip._services import devices
         return import_tensor(value, devices.consumer_stream(value, None))
     from hip._runtime import geometry
     layout = geometry.of_interface(interface)

@@ -79,7 +79,7 @@ cdef int run_callback(Callback callback, void *stream, const int *status) except
     cdef void *data = callback.native_data._ptr if callback.native else NULL
     try:
         if callback.native == NULL:
-            from hip._runtime import devices
+            from hip._services import devices
             leading = devices.stream_and_status(<uintptr_t>stream, status[0]) if status else ()
             callback.function(*leading, callback.data)
         elif status:

@@ -54,7 +54,7 @@ cdef Signature signature_of(function, void *address):
     """`function` is what the user gave; a handle remembers the answer."""
     if isinstance(function, Handle) and (<Handle>function)._signature is not None:
         return (<Handle>function)._signature
-    from hip._runtime import signatures
+    from hip._services import signatures
     signature = Signature(signatures.lookup(<uintptr_t>address) if address else None)
     if isinstance(function, Handle):
         (<Handle>function)._signature = signature

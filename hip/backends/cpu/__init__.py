@@ -6,7 +6,7 @@ import ctypes
 import importlib
 import importlib.util
 
-from hip.backends.cpu import native
+from hip.backends.cpu import shared_library
 
 _KINDS = ("pointer", "signed", "unsigned", "float", "value")  # by `__hip::Kind`
 
@@ -15,7 +15,7 @@ def resolve(library: str, symbol: str) -> int | None:
     if symbol.startswith("hipLink"):
         library = "linker"
     if library in ("hip", "roctx"):
-        return ctypes.cast(getattr(native.library, symbol, 0), ctypes.c_void_p).value
+        return ctypes.cast(getattr(shared_library.library, symbol, 0), ctypes.c_void_p).value
     module = f"{__name__}.{library}"
     if not importlib.util.find_spec(module):
         return None
@@ -28,5 +28,5 @@ def resolve(library: str, symbol: str) -> int | None:
 
 def kernel_signature(function: int) -> list[tuple[int, int, str]] | None:
     parameters = ctypes.POINTER(ctypes.c_uint * 3)()
-    count = native.library.hipCpuKernelParameters(ctypes.c_void_p(function), ctypes.byref(parameters))
+    count = shared_library.library.hipCpuKernelParameters(ctypes.c_void_p(function), ctypes.byref(parameters))
     return [(offset, size, _KINDS[kind]) for offset, size, kind in parameters[:count]] if count >= 0 else None

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from hip.backends.cpu.bridge import memory, streams
-from hip.backends.cpu.bridge.abi import Pointer, data_type, known
-from hip.backends.cpu.bridge.errors import Invalid, Unsupported
-from hip.backends.cpu.bridge.handles import Handles
-from hip.backends.cpu.bridge.library import Call, Library
-from hip.backends.cpu.bridge.memory import Array, Batch, Region
+from hip.backends._bridge.abi import Pointer, data_type, known
+from hip.backends._bridge.errors import Invalid, Unsupported
+from hip.backends._bridge.handles import Handles
+from hip.backends._bridge.library import Call, Library
+from hip.backends.cpu import memory, streams
 from hip.backends.cpu.dense.operands import letter
 from hip.backends.cpu.dense.products import oriented, scalar_type, scaled_sum, widened
 from hip.backends.cpu.hipblas.context import STATUSES
+from hip.backends.cpu.memory import Array, Batch, Region
 
 library = Library("hipblaslt", "HIPBLAS_STATUS_SUCCESS", STATUSES)
 resolve = library.resolve

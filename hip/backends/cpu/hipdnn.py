@@ -9,18 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from hip._dnn.enums import DataType
-from hip._dnn.operation import Operation
-from hip._dnn.scalars import BY_DTYPE_NAME
-from hip._dnn.tensor import Tensor, span
-from hip._dnn.windows import Window
-from hip.backends.cpu import services
-from hip.backends.cpu.bridge import abi, streams
-from hip.backends.cpu.bridge.errors import Invalid
-from hip.backends.cpu.bridge.memory import Array, Region
-from hip.backends.hipdnn import api, formulas, program
-from hip.backends.hipdnn.algebra import Fold, Value
-from hip.backends.hipdnn.engine import Arguments, Device, Engine
+from hip._dnn_model.enums import DataType
+from hip._dnn_model.operation import Operation
+from hip._dnn_model.scalars import BY_DTYPE_NAME
+from hip._dnn_model.tensor import Tensor, span
+from hip._dnn_model.windows import Window
+from hip.backends._bridge import abi
+from hip.backends._bridge.errors import Invalid
+from hip.backends._hipdnn import api, formulas, program
+from hip.backends._hipdnn.algebra import Fold, Value
+from hip.backends._hipdnn.engine import Arguments, Device, Engine
+from hip.backends.cpu import services, streams
+from hip.backends.cpu.memory import Array, Region
 
 _DTYPE_NAMES = {data_type: name for name, data_type in BY_DTYPE_NAME.items()}
 _FOLDS: dict[Fold, np.ufunc] = {"sum": np.add, "product": np.multiply, "maximum": np.maximum, "minimum": np.minimum}

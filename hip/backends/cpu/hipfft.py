@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import scipy.fft
 
-from hip.backends.cpu.bridge import streams
-from hip.backends.cpu.bridge.abi import DType, Pointer, data_type, known
-from hip.backends.cpu.bridge.errors import Failed, Invalid, InvalidHandle, Refused, Unsupported
-from hip.backends.cpu.bridge.handles import Handles
-from hip.backends.cpu.bridge.library import Call, Library
-from hip.backends.cpu.bridge.memory import Region
+from hip.backends._bridge.abi import DType, Pointer, data_type, known
+from hip.backends._bridge.errors import Failed, Invalid, InvalidHandle, Refused, Unsupported
+from hip.backends._bridge.handles import Handles
+from hip.backends._bridge.library import Call, Library
+from hip.backends.cpu import streams
+from hip.backends.cpu.memory import Region
 
 
 class InvalidSize(Refused):

@@ -12,12 +12,12 @@ from dataclasses import dataclass, field
 import numpy as np
 import scipy.special
 
-from hip.backends.cpu.bridge import memory, streams
-from hip.backends.cpu.bridge.abi import Pointer, known
-from hip.backends.cpu.bridge.errors import Failed, Invalid, InvalidEnum, InvalidHandle, Refused, Unsupported
-from hip.backends.cpu.bridge.handles import Handles
-from hip.backends.cpu.bridge.library import Call, Library
-from hip.backends.cpu.bridge.memory import Array
+from hip.backends._bridge.abi import Pointer, known
+from hip.backends._bridge.errors import Failed, Invalid, InvalidEnum, InvalidHandle, Refused, Unsupported
+from hip.backends._bridge.handles import Handles
+from hip.backends._bridge.library import Call, Library
+from hip.backends.cpu import memory, streams
+from hip.backends.cpu.memory import Array
 
 
 class WrongType(Refused):

@@ -6,11 +6,11 @@ import ctypes
 import os
 from dataclasses import dataclass, field
 
+from hip.backends._bridge.abi import Pointer
+from hip.backends._bridge.errors import Failed, Invalid, InvalidHandle, Unsupported, log
+from hip.backends._bridge.handles import Handles
+from hip.backends._bridge.library import Call, Library
 from hip.backends.cpu import linker
-from hip.backends.cpu.bridge.abi import Pointer
-from hip.backends.cpu.bridge.errors import Failed, Invalid, InvalidHandle, Unsupported, log
-from hip.backends.cpu.bridge.handles import Handles
-from hip.backends.cpu.bridge.library import Call, Library
 from hip.backends.cpu.compiler import options, toolchain
 
 _VERSION = (9, 0)  # what ROCm 7.2's reports

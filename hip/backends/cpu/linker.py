@@ -7,11 +7,11 @@ import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from hip.backends.cpu import native
-from hip.backends.cpu.bridge.abi import Pointer
-from hip.backends.cpu.bridge.errors import Failed, Invalid, InvalidHandle, Unsupported
-from hip.backends.cpu.bridge.handles import Handles
-from hip.backends.cpu.bridge.library import Library
+from hip.backends._bridge.abi import Pointer
+from hip.backends._bridge.errors import Failed, Invalid, InvalidHandle, Unsupported
+from hip.backends._bridge.handles import Handles
+from hip.backends._bridge.library import Library
+from hip.backends.cpu import shared_library
 from hip.backends.cpu.compiler import toolchain
 
 _MARKER = b"__hip_cpu_code_object"
@@ -104,7 +104,7 @@ def export_to(library: Library) -> None:
 class _Runtime(Library):
     def status(self, error: BaseException) -> str:
         status = super().status(error)
-        native.library.hipCpuSetLastError(self.abi.values[status])
+        shared_library.library.hipCpuSetLastError(self.abi.values[status])
         return status
 
 

@@ -1,4 +1,4 @@
-"""What the runtime offers the libraries' back ends. `runtime/services.h` states the contract."""
+"""What the runtime offers the libraries' back ends. `native/services.h` states the contract."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import itertools
 import traceback
 from collections.abc import Callable
 
-from hip.backends.cpu.native import library
+from hip.backends.cpu.shared_library import library
 
 _LAUNCH_FAILURE = 719
 _Work = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_size_t)

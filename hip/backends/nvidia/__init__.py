@@ -9,7 +9,7 @@ import itertools
 import os
 from functools import cache
 
-from hip._runtime import discovery
+from hip._loader import discovery
 from hip.backends.nvidia import libraries
 
 _NEEDS = {

@@ -9,7 +9,7 @@ import os
 from functools import cache
 from typing import NamedTuple
 
-from hip._runtime import discovery
+from hip._loader import discovery
 
 _CUDA_VERSION = 13000
 _INSTALL = "Install CUDA 13's libraries with `pip install 'hip-bindings[nvidia]'`, or set CUDA_HOME."

@@ -114,9 +114,10 @@ def test_work_that_never_ends_does_not_keep_the_process():
 def test_a_caller_that_holds_the_gil_can_wait_for_python_work():
     program = """
         import ctypes
-        from hip.backends.cpu import native, services
+        from hip.backends.cpu import shared_library
+        from hip.backends.cpu import services
         services.enqueue(None, lambda: time.sleep(0.05) or print("worked"))
-        print(ctypes.PyDLL(native.library._name).hipDeviceSynchronize())
+        print(ctypes.PyDLL(shared_library.library._name).hipDeviceSynchronize())
     """
     assert on_cpu(program).stdout == "worked\n0\n"
 

@@ -9,14 +9,14 @@ import itertools
 
 import pytest
 
-from codegen import catalogue
-from codegen.cuda.conversions import Conversions
-from codegen.cuda.relations import Arrays, Enums, Pointers, Records
+from codegen.cuda.mapping.conversions import Conversions
+from codegen.cuda.mapping.relations import Arrays, Enums, Pointers, Records
+from codegen.description import catalogue
 from codegen.emit import c_header
 from tests.support import real_headers
-from tests.support.nvidia import wheels
 from tests.support.nvidia.translations import CUDA, CUDA_LIBRARIES, HIP, LIBRARIES, STATUSES, translation
 from tests.support.processes import run
+from tools import nvidia_wheels
 
 CONVERTED, NO_COUNTERPART, NOT_A_VALUE = range(3)
 
@@ -92,7 +92,7 @@ def real(tmp_path_factory):
     folder, rocm = tmp_path_factory.mktemp("real"), [catalogue.load()[name] for name in LIBRARIES]
     return {
         "hip": answers("hip", rocm, ["-D__HIP_PLATFORM_AMD__", f"-I{real_headers.include()}"], folder),
-        "cuda": answers("cuda", CUDA_LIBRARIES.values(), [f"-I{wheels.toolkit()}/include"], folder),
+        "cuda": answers("cuda", CUDA_LIBRARIES.values(), [f"-I{nvidia_wheels.toolkit()}/include"], folder),
     }
 
 

@@ -7,7 +7,7 @@ import pytest
 from codegen import cuda
 from codegen.errors import GenerationError
 from codegen.extract.cuda import extract_cuda
-from tests.support.nvidia import wheels
+from tools import nvidia_wheels
 
 HIPIFY = """
 sub rocSubstitutions {
@@ -24,7 +24,7 @@ sub simpleSubstitutions {
 
 def test_extraction_gives_the_committed_descriptions_and_the_pairs_that_both_sides_declare(tmp_path):
     (hipify := tmp_path / "hipify-perl").write_text(HIPIFY)
-    files = extract_cuda([wheels.toolkit() / "include"], hipify)
+    files = extract_cuda([nvidia_wheels.toolkit() / "include"], hipify)
     assert sorted(files) == sorted(path.name for path in cuda.DESCRIPTIONS.iterdir())
     pairs = json.loads(files.pop(cuda.NAME_PAIRS))["names"]
     assert pairs == {"CUDA_SUCCESS": "hipSuccess", "cublasSgemm": "hipblasSgemm"}

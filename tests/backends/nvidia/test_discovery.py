@@ -7,7 +7,7 @@ from tests.support.processes import python
 
 FIND = """
     import ctypes, sys
-    from hip._runtime import discovery
+    from hip._loader import discovery
     from hip.backends.nvidia import libraries
     name, site, *loaded = sys.argv[1:]
     sys.path[:] = [site]

@@ -4,8 +4,8 @@ import ctypes
 
 import pytest
 
-from codegen import model
-from codegen.cuda.names import hip_names
+from codegen.cuda.mapping.names import hip_names
+from codegen.description import model
 from tests.support.nvidia.recorder import Recorder, passed_as, store
 from tests.support.nvidia.translations import CUDA, HIP, LIBRARIES, translation
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.support.nvidia import wheels
 from tests.support.nvidia.nvrtc import compiled
 from tests.support.processes import python
+from tools import nvidia_wheels
 
 SAXPY = 'extern "C" __global__ void k(float *y, float a, float b) { *y = *y * a + b; }'
 
@@ -161,7 +161,7 @@ WITH_NO_GPU = """
 
 
 def test_with_no_gpu_a_program_compiles_for_a_named_architecture():
-    settings = {"HIP_PYTHON_BACKEND": "nvidia", "CUDA_HOME": wheels.toolkit(), "CUDA_VISIBLE_DEVICES": ""}
+    settings = {"HIP_PYTHON_BACKEND": "nvidia", "CUDA_HOME": nvidia_wheels.toolkit(), "CUDA_VISIBLE_DEVICES": ""}
     refusal, result = python(WITH_NO_GPU, **settings)
     assert refusal.startswith("HIPRTC_ERROR_INVALID_OPTION") and "--offload-arch=sm_90" in refusal
     assert result == r"_Z1kIfEvPT_ b'\x7fELF'"

@@ -5,13 +5,13 @@ import re
 
 import pytest
 
-from codegen import model
-from codegen.backends.nvidia.calls import reconcile
-from codegen.backends.nvidia.routes import Rules
-from codegen.ctype import parse
-from codegen.cuda.correspondence import Correspondence
-from codegen.cuda.names import corrections
-from codegen.cuda.relations import Irreconcilable
+from codegen.cuda.hip_on_cuda.calls import reconcile
+from codegen.cuda.hip_on_cuda.routes import Rules
+from codegen.cuda.mapping.correspondence import Correspondence
+from codegen.cuda.mapping.names import corrections
+from codegen.cuda.mapping.relations import Irreconcilable
+from codegen.description import model
+from codegen.description.ctype import parse
 from hip.backends import nvidia
 from tests.support.nvidia.translations import CUDA, CUDA_LIBRARIES, HIP, LIBRARIES, translation
 

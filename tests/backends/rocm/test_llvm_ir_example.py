@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
-from tests.support import debian, stand_ins
+from tests.support import stand_ins
 from tests.support.processes import python, run
+from tools import debian
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 RUNTIME = """

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import scipy.linalg
 
-from codegen.storage import Store
+from codegen.description.storage import Store
 from hip import check, hipblas, hipsolver
 from tests.support.operands import PRECISIONS, assert_close, data_type, random, real_type
 from tests.support.queues import held

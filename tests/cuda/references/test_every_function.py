@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from codegen import cuda, generations
-from codegen.cuda_layer import surface
-from codegen.cuda_layer.routes import Routes
+from codegen import cuda
+from codegen.cuda.cuda_on_hip import surface
+from codegen.cuda.cuda_on_hip.routes import Routes
+from codegen.description import generations
 from tests.cuda.support import run
 
 NOT_SUPPORTED = 801

@@ -3,8 +3,8 @@
 import json
 
 from tests.cuda.support import PROGRAMS
-from tests.support import debian
 from tests.support.processes import python
+from tools import debian
 
 COMPILE = """
     import json, sys

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.cuda.support import run
-from tests.support import debian
+from tools import debian
 
 RELEASES = {
     "13.0.3": [f"cuda.bindings.{name}" for name in ("driver", "runtime", "nvrtc")],

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from codegen.storage import Store
+from codegen.description.storage import Store
 from hip import check, hipblas
 from tests.support.operands import PRECISIONS, assert_close, data_type, random, real_type
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from unittest import mock
 
 from hip.backends import nvidia
-from tests.support.nvidia import wheels
+from tools import nvidia_wheels
 
 
 class Compiled(NamedTuple):
@@ -16,7 +16,7 @@ class Compiled(NamedTuple):
 
 
 def _call(name, *arguments, result=ctypes.c_int):
-    with mock.patch.dict("os.environ", CUDA_HOME=str(wheels.toolkit())):
+    with mock.patch.dict("os.environ", CUDA_HOME=str(nvidia_wheels.toolkit())):
         return ctypes.CFUNCTYPE(result)(nvidia.resolve("hiprtc", name))(*arguments)
 
 

@@ -3,7 +3,7 @@
 import ctypes
 import shutil
 
-from codegen import ctype, model
+from codegen.description import ctype, model
 from codegen.emit import c_header
 from codegen.emit.c_text import declare, parameters
 from hip.backends import nvidia

@@ -2,9 +2,10 @@
 
 from functools import cache
 
-from codegen import catalogue, cuda, storage
-from codegen.backends import nvidia
-from codegen.backends.nvidia import routes
+from codegen import cuda
+from codegen.cuda import hip_on_cuda
+from codegen.cuda.hip_on_cuda import routes
+from codegen.description import catalogue, storage
 
 HIP, CUDA = storage.Store(), storage.Store(cuda.DESCRIPTIONS)
 CUDA_LIBRARIES = catalogue.load(cuda.CATALOGUE)
@@ -14,4 +15,4 @@ STATUSES = {name: library.status for name, library in CUDA_LIBRARIES.items()}
 
 @cache
 def translation(library):
-    return nvidia.translate(catalogue.load()[library], HIP[library], CUDA)
+    return hip_on_cuda.translate(catalogue.load()[library], HIP[library], CUDA)

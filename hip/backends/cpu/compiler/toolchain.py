@@ -15,8 +15,8 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from hip.backends._bridge import abi
 from hip.backends.cpu import settings
-from hip.backends.cpu.bridge import abi
 from hip.backends.cpu.compiler import cache
 from hip.backends.cpu.compiler.cache import Compiled
 from hip.backends.cpu.compiler.options import Options

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from hip.backends.cpu.bridge.errors import Invalid
-from hip.backends.cpu.bridge.memory import Array
+from hip.backends._bridge.errors import Invalid
 from hip.backends.cpu.dense import fortran
+from hip.backends.cpu.memory import Array
 
 
 def no_info() -> Array:

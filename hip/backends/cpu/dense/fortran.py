@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg import cython_blas, cython_lapack
 
-from hip.backends.cpu.bridge.abi import DType
-from hip.backends.cpu.bridge.memory import Array
+from hip.backends._bridge.abi import DType
+from hip.backends.cpu.memory import Array
 
 LARGEST = 2**31 - 1  # of a size or a stride
 _PREFIXES = {"f": "s", "d": "d", "F": "c", "D": "z"}

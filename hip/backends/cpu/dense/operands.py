@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from hip.backends.cpu.bridge import streams
-from hip.backends.cpu.bridge.abi import DType, Pointer, data_type, known
-from hip.backends.cpu.bridge.errors import Invalid, Unsupported
-from hip.backends.cpu.bridge.library import Call
-from hip.backends.cpu.bridge.memory import Array, Batch, Region
+from hip.backends._bridge.abi import DType, Pointer, data_type, known
+from hip.backends._bridge.errors import Invalid, Unsupported
+from hip.backends._bridge.library import Call
+from hip.backends.cpu import streams
 from hip.backends.cpu.dense import fortran
+from hip.backends.cpu.memory import Array, Batch, Region
 
 _SYNONYMS = {
     "AP": "A", "BP": "B", "CP": "C", "transA": "trans", "batch_count": "batchCount", "devIpiv": "ipiv",

@@ -6,9 +6,9 @@ import re
 
 import numpy as np
 
-from hip.backends.cpu.bridge.abi import DType, data_type, known
-from hip.backends.cpu.bridge.errors import Unsupported
-from hip.backends.cpu.bridge.memory import Array
+from hip.backends._bridge.abi import DType, data_type, known
+from hip.backends._bridge.errors import Unsupported
+from hip.backends.cpu.memory import Array
 
 # The types of the inputs and of the output that each precision of computation takes.
 _COMBINATIONS = {

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from hip.backends.cpu.bridge.abi import Pointer
-from hip.backends.cpu.bridge.contexts import export_contexts
-from hip.backends.cpu.bridge.errors import Failed, Invalid, InvalidEnum, InvalidHandle, Unsupported
-from hip.backends.cpu.bridge.library import Call, Library
+from hip.backends._bridge.abi import Pointer
+from hip.backends._bridge.contexts import export_contexts
+from hip.backends._bridge.errors import Failed, Invalid, InvalidEnum, InvalidHandle, Unsupported
+from hip.backends._bridge.library import Call, Library
 from hip.backends.cpu.dense.operands import Operands
 
 STATUSES: dict[type[BaseException], str] = {

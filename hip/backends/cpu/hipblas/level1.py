@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import scipy.linalg
 
-from hip.backends.cpu.bridge.abi import data_type
-from hip.backends.cpu.bridge.errors import Unsupported
-from hip.backends.cpu.bridge.memory import Array
+from hip.backends._bridge.abi import data_type
+from hip.backends._bridge.errors import Unsupported
 from hip.backends.cpu.dense.operands import Operand, Operands
 from hip.backends.cpu.dense.products import widened
 from hip.backends.cpu.hipblas.context import routine
+from hip.backends.cpu.memory import Array
 
 
 def _lone(call: Operands) -> Operand:

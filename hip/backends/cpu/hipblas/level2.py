@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from hip.backends.cpu.bridge.memory import Array
 from hip.backends.cpu.dense.operands import Operand, Operands
 from hip.backends.cpu.dense.products import shape, triangle
 from hip.backends.cpu.hipblas.context import routine
+from hip.backends.cpu.memory import Array
 
 
 def _square(call: Operands) -> tuple[list[int], Operand]:

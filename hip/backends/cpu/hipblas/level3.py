@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from hip.backends.cpu.bridge.abi import known
-from hip.backends.cpu.bridge.errors import Invalid
-from hip.backends.cpu.bridge.memory import Array
+from hip.backends._bridge.abi import known
+from hip.backends._bridge.errors import Invalid
 from hip.backends.cpu.dense import fortran
 from hip.backends.cpu.dense.operands import Operands
 from hip.backends.cpu.dense.products import oriented, scalar_type, scaled_sum, shape, triangle, widened
 from hip.backends.cpu.hipblas.context import routine
+from hip.backends.cpu.memory import Array
 
 
 @routine("gemm", extended="Gemm")

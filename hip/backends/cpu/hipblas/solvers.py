@@ -8,11 +8,11 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from hip.backends.cpu.bridge.errors import Invalid
-from hip.backends.cpu.bridge.memory import Array
+from hip.backends._bridge.errors import Invalid
 from hip.backends.cpu.dense import factors
 from hip.backends.cpu.dense.operands import Operands
 from hip.backends.cpu.hipblas.context import routine
+from hip.backends.cpu.memory import Array
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from hip.backends.cpu.bridge import streams
-from hip.backends.cpu.bridge.errors import Invalid
-from hip.backends.cpu.bridge.library import Call
+from hip.backends._bridge.errors import Invalid
+from hip.backends._bridge.library import Call
+from hip.backends.cpu import streams
 from hip.backends.cpu.hipblas.context import library
 
 

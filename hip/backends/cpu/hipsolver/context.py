@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from hip.backends.cpu.bridge.abi import data_type, known
-from hip.backends.cpu.bridge.contexts import export_contexts
-from hip.backends.cpu.bridge.errors import Failed, Invalid, InvalidEnum, InvalidHandle, Unsupported
-from hip.backends.cpu.bridge.handles import Handles
-from hip.backends.cpu.bridge.library import Call, Library
+from hip.backends._bridge.abi import data_type, known
+from hip.backends._bridge.contexts import export_contexts
+from hip.backends._bridge.errors import Failed, Invalid, InvalidEnum, InvalidHandle, Unsupported
+from hip.backends._bridge.handles import Handles
+from hip.backends._bridge.library import Call, Library
 from hip.backends.cpu.dense.operands import Operand, Operands
 
 library = Library(

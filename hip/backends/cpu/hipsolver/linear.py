@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from hip.backends.cpu.bridge.memory import Array
 from hip.backends.cpu.dense import factors, fortran
 from hip.backends.cpu.dense.operands import Operands
 from hip.backends.cpu.hipsolver.context import info, routine
+from hip.backends.cpu.memory import Array
 
 
 @routine("getrf")

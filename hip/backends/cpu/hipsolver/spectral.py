@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from hip.backends.cpu.bridge.errors import Invalid, InvalidEnum
-from hip.backends.cpu.bridge.memory import Array
+from hip.backends._bridge.errors import Invalid, InvalidEnum
 from hip.backends.cpu.dense import fortran
 from hip.backends.cpu.dense.fortran import Workspace
 from hip.backends.cpu.dense.operands import Operands
 from hip.backends.cpu.dense.products import triangle
 from hip.backends.cpu.hipsolver.context import info, routine
+from hip.backends.cpu.memory import Array
 
 
 def _converges(values: Array, status: Array, *inputs: Array) -> bool:

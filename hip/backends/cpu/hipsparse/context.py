@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from hip.backends.cpu.bridge.abi import Pointer
-from hip.backends.cpu.bridge.contexts import export_contexts
-from hip.backends.cpu.bridge.errors import Failed, Invalid, Unsupported
-from hip.backends.cpu.bridge.library import Library
+from hip.backends._bridge.abi import Pointer
+from hip.backends._bridge.contexts import export_contexts
+from hip.backends._bridge.errors import Failed, Invalid, Unsupported
+from hip.backends._bridge.library import Library
 
 library = Library(
     "hipsparse",

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from hip.backends.cpu.bridge import memory
-from hip.backends.cpu.bridge.abi import DType, Pointer, data_type, known
-from hip.backends.cpu.bridge.errors import Invalid, Unsupported
-from hip.backends.cpu.bridge.handles import Handles
-from hip.backends.cpu.bridge.library import Call
-from hip.backends.cpu.bridge.memory import Array, Region
+from hip.backends._bridge.abi import DType, Pointer, data_type, known
+from hip.backends._bridge.errors import Invalid, Unsupported
+from hip.backends._bridge.handles import Handles
+from hip.backends._bridge.library import Call
+from hip.backends.cpu import memory
 from hip.backends.cpu.hipsparse.context import library
+from hip.backends.cpu.memory import Array, Region
 
 _FORMATS = {"Csr": "CSR", "Csc": "CSC", "Coo": "COO", "CooAoS": "COO_AOS"}
 _KINDS = "(Csr|Csc|Coo|CooAoS|SpMat|SpVec|DnVec|DnMat)"

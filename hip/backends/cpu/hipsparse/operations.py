@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from hip.backends.cpu.bridge import memory, streams
-from hip.backends.cpu.bridge.abi import DType, Pointer, data_type, known
-from hip.backends.cpu.bridge.errors import Invalid, Unsupported
-from hip.backends.cpu.bridge.library import Call
-from hip.backends.cpu.bridge.memory import Region
+from hip.backends._bridge.abi import DType, Pointer, data_type, known
+from hip.backends._bridge.errors import Invalid, Unsupported
+from hip.backends._bridge.library import Call
+from hip.backends.cpu import memory, streams
 from hip.backends.cpu.dense.products import oriented, scaled_sum
 from hip.backends.cpu.hipsparse.context import contexts, library
 from hip.backends.cpu.hipsparse.descriptors import Sparse, dense, expanded, within
+from hip.backends.cpu.memory import Region
 
 _LETTERS = {"NON_TRANSPOSE": "N", "TRANSPOSE": "T", "CONJUGATE_TRANSPOSE": "C"}
 # No operation uses a buffer. Programs allocate what they are told, and may not expect zero.

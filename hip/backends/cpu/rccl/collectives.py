@@ -10,12 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from hip.backends.cpu import services
-from hip.backends.cpu.bridge import memory
-from hip.backends.cpu.bridge.abi import DType, Pointer, known, number_type
-from hip.backends.cpu.bridge.errors import Invalid, Refused
-from hip.backends.cpu.bridge.library import Call
-from hip.backends.cpu.bridge.memory import Array, Region
+from hip.backends._bridge.abi import DType, Pointer, known, number_type
+from hip.backends._bridge.errors import Invalid, Refused
+from hip.backends._bridge.library import Call
+from hip.backends.cpu import memory, services
+from hip.backends.cpu.memory import Array, Region
 from hip.backends.cpu.rccl import groups
 from hip.backends.cpu.rccl.communicators import Aborted, in_range, library, ready
 from hip.backends.cpu.rccl.transport import Misuse

@@ -8,12 +8,11 @@ import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from hip.backends.cpu import services
-from hip.backends.cpu.bridge import streams
-from hip.backends.cpu.bridge.abi import Pointer
-from hip.backends.cpu.bridge.errors import Failed, Invalid, Unsupported
-from hip.backends.cpu.bridge.handles import Handles
-from hip.backends.cpu.bridge.library import Call, Library
+from hip.backends._bridge.abi import Pointer
+from hip.backends._bridge.errors import Failed, Invalid, Unsupported
+from hip.backends._bridge.handles import Handles
+from hip.backends._bridge.library import Call, Library
+from hip.backends.cpu import services, streams
 from hip.backends.cpu.rccl import groups, meeting
 from hip.backends.cpu.rccl.transport import Misuse, Network, Unreachable, wait_for
 

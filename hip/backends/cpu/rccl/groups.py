@@ -10,8 +10,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from hip.backends.cpu import services
-from hip.backends.cpu.bridge import streams
+from hip.backends.cpu import services, streams
 from hip.backends.cpu.rccl.transport import Misuse
 
 Steps = Iterator[bytes]

@@ -12,7 +12,7 @@ import threading
 from dataclasses import dataclass, field
 from typing import Any
 
-from hip.backends.cpu.bridge.errors import Invalid
+from hip.backends._bridge.errors import Invalid
 from hip.backends.cpu.rccl.transport import Network, Unreachable, has_mpi, mpi, wait_for
 
 _MAGIC = b"hip-cpu1"

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
-from hip.backends.cpu.bridge.errors import Failed, Invalid, Refused
+from hip.backends._bridge.errors import Failed, Invalid, Refused
 
 T = TypeVar("T")
 TIMEOUT = "HIP_PYTHON_CPU_RCCL_TIMEOUT"

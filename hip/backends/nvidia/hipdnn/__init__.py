@@ -5,8 +5,8 @@ from __future__ import annotations
 import ctypes
 from functools import cache
 
-from hip.backends.hipdnn import api, program
-from hip.backends.hipdnn.engine import Device, Engine
+from hip.backends._hipdnn import api, program
+from hip.backends._hipdnn.engine import Device, Engine
 from hip.backends.nvidia import libraries
 from hip.backends.nvidia.hipdnn import partition
 

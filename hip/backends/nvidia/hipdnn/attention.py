@@ -9,13 +9,13 @@ import ctypes
 import math
 from typing import Any
 
-from hip._dnn.attention import KEY_SIDE, QUERY_SIDE, Attention, SdpaAttributes, SdpaBackwardAttributes
-from hip._dnn.enums import DataType
-from hip._dnn.tensor import Tensor
-from hip.backends.hipdnn import attention, runtime
-from hip.backends.hipdnn.program import Program
-from hip.backends.hipdnn.support import is_token_major
-from hip.backends.hipdnn.symbolic import temporary
+from hip._dnn_model.attention import KEY_SIDE, QUERY_SIDE, Attention, SdpaAttributes, SdpaBackwardAttributes
+from hip._dnn_model.enums import DataType
+from hip._dnn_model.tensor import Tensor
+from hip.backends._hipdnn import attention, runtime
+from hip.backends._hipdnn.program import Program
+from hip.backends._hipdnn.support import is_token_major
+from hip.backends._hipdnn.symbolic import temporary
 from hip.backends.nvidia.hipdnn import cudnn
 from hip.backends.nvidia.hipdnn.fusion import Fusion, Port, alignment_of
 from hip.backends.nvidia.hipdnn.operations import REAL_TYPES, is_row_major, need

@@ -9,9 +9,9 @@ import weakref
 from functools import cache
 from typing import Any, NamedTuple
 
-from hip._runtime import discovery
-from hip.backends.cpu.bridge.errors import Failed, Unsupported
-from hip.backends.hipdnn import runtime
+from hip._loader import discovery
+from hip.backends._bridge.errors import Failed, Unsupported
+from hip.backends._hipdnn import runtime
 from hip.backends.nvidia import libraries
 from hip.backends.nvidia.hipdnn.numbers import NUMBERS
 

@@ -8,10 +8,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from hip._dnn import scalars
-from hip._dnn.enums import DataType
-from hip._dnn.tensor import Tensor, packed_strides
-from hip.backends.hipdnn.engine import Arguments
+from hip._dnn_model import scalars
+from hip._dnn_model.enums import DataType
+from hip._dnn_model.tensor import Tensor, packed_strides
+from hip.backends._hipdnn.engine import Arguments
 from hip.backends.nvidia.hipdnn import cudnn
 from hip.backends.nvidia.hipdnn.cudnn import Descriptor, Typed, make
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from hip._dnn.elementary import MatmulAttributes, PointwiseAttributes
-from hip._dnn.enums import DataType, PaddingMode, ResampleMode
-from hip._dnn.norms import Norm, NormBackward, NormForward
-from hip._dnn.operation import Operation
-from hip._dnn.shapes import overlaps_itself
-from hip._dnn.tensor import Tensor, packed_strides, span
-from hip._dnn.windows import Convolution, ResampleFwdAttributes
+from hip._dnn_model.elementary import MatmulAttributes, PointwiseAttributes
+from hip._dnn_model.enums import DataType, PaddingMode, ResampleMode
+from hip._dnn_model.norms import Norm, NormBackward, NormForward
+from hip._dnn_model.operation import Operation
+from hip._dnn_model.shapes import overlaps_itself
+from hip._dnn_model.tensor import Tensor, packed_strides, span
+from hip._dnn_model.windows import Convolution, ResampleFwdAttributes
 from hip.backends.nvidia.hipdnn.cudnn import Declined, Typed, make
 from hip.backends.nvidia.hipdnn.fusion import FLOAT, Fusion
 

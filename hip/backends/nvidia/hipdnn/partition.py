@@ -6,15 +6,15 @@ import copy
 import math
 from contextlib import suppress
 
-from hip._dnn.attention import Attention
-from hip._dnn.elementary import MatmulAttributes, PointwiseAttributes
-from hip._dnn.enums import DataType
-from hip._dnn.model import tensors_of
-from hip._dnn.operation import Operation
-from hip._dnn.tensor import Tensor
-from hip._dnn.windows import Convolution, ConvolutionDgradAttributes, ConvolutionFpropAttributes, Window
-from hip.backends.hipdnn.program import Program
-from hip.backends.hipdnn.symbolic import temporary
+from hip._dnn_model.attention import Attention
+from hip._dnn_model.elementary import MatmulAttributes, PointwiseAttributes
+from hip._dnn_model.enums import DataType
+from hip._dnn_model.model import tensors_of
+from hip._dnn_model.operation import Operation
+from hip._dnn_model.tensor import Tensor
+from hip._dnn_model.windows import Convolution, ConvolutionDgradAttributes, ConvolutionFpropAttributes, Window
+from hip.backends._hipdnn.program import Program
+from hip.backends._hipdnn.symbolic import temporary
 from hip.backends.nvidia.hipdnn import attention, cudnn, operations
 from hip.backends.nvidia.hipdnn.cudnn import Declined
 from hip.backends.nvidia.hipdnn.fusion import CudnnStep, Fusion

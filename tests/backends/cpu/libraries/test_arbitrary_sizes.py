@@ -6,10 +6,10 @@ import re
 import numpy as np
 import pytest
 
-from codegen.storage import Store
+from codegen.description.storage import Store
 from hip import check, hip, hipsolver
 from hip.backends import cpu
-from hip.backends.cpu.bridge import abi
+from hip.backends._bridge import abi
 
 ALLOWED = ("SUCCESS", "INVALID_VALUE", "INVALID_ENUM", "NOT_SUPPORTED")
 SIZES = [-1, 0, 0, 1, 1, 1, 2, 2, 3, 3]

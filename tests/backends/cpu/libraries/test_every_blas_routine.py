@@ -2,7 +2,7 @@
 
 import pytest
 
-from codegen.storage import Store
+from codegen.description.storage import Store
 from hip.backends.cpu import hipblas
 from tests.support.blas import EVERYWHERE, ROUTINES, check_routine
 

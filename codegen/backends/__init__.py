@@ -1,1 +1,0 @@
-"""The generated and compiled parts of the back ends."""

@@ -1,0 +1,92 @@
+"""The plan files and the type stubs of the Python modules."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Iterator
+
+from codegen.cuda.cuda_on_hip import surface
+from codegen.cuda.cuda_on_hip.python_types import NUMBER_CLASSES
+from codegen.cuda.cuda_on_hip.stubs import SAME_AS_CUDA, CudaStubWriter, older_module
+from codegen.cuda.cuda_on_hip.surface import OLDER
+from codegen.description import model
+from codegen.description.ctype import Named
+from codegen.emit import plan_file
+from codegen.emit.plan_file import Entry
+from codegen.plan.functions import FunctionPlan
+from codegen.plan.library import LibraryPlan
+
+
+def _as_older(plan: FunctionPlan) -> FunctionPlan:
+    """A CUDA 12 form under the name that programs call it by."""
+    function = dataclasses.replace(plan.function, name=plan.function.name.removesuffix(OLDER))
+    return dataclasses.replace(plan, function=function)
+
+
+def _form(plan: FunctionPlan, scope: model.Description) -> Entry:
+    entry = plan_file.function_entry(_as_older(plan), scope)
+    entry |= {"symbol": plan.function.name, "none_on_failure": plan.returns == plan.status}
+    # Programs written for AMD's layer may pass a struct to be filled.
+    for param, each in zip(plan.params, entry["params"], strict=True):
+        item = param.value.item
+        if param.how == "out" and item and item.kind == "struct":
+            each["need"] = "optional"
+            size = scope.sizeof(Named(item.name))
+            entry["checks"] = [*entry["checks"], {"slot": param.slot, "bytes": size}]
+    return entry
+
+
+def _arguments(plan: FunctionPlan) -> list[tuple[str, str]]:
+    return [(each.name, each.value.kind) for each in plan.params if each.need != "result"]
+
+
+def _function(own: FunctionPlan, other: FunctionPlan | None, scope: model.Description) -> Entry:
+    """It also takes the arguments of its form in the `other` release, if they can be told from its own."""
+    entry = _form(own, scope)
+    if other and [kind for _, kind in _arguments(own)] != [kind for _, kind in _arguments(other)]:
+        entry |= {"arguments": _arguments(own), "other": _form(other, scope) | {"arguments": _arguments(other)}}
+    return entry
+
+
+def _entries(plan: LibraryPlan) -> dict[str, Entry]:
+    entries = plan_file.own_entries(plan, {})
+    for name, function in plan.functions.items():
+        entries[name] = _function(function, plan.functions.get(name + OLDER), plan.scope)
+        if name.endswith(OLDER):
+            del entries[name]
+    for each in plan.scope.all(model.Typedef):
+        if NUMBER_CLASSES.fullmatch(each.name):
+            entries[each.name] = {"kind": "number", "code": plan.values.of(Named(each.name)).code}
+        elif each.name in entries and entries[each.name]["kind"] == "alias" and entries[each.name]["name"] in entries:
+            entries[entries[each.name]["name"]].setdefault("other_names", []).append(each.name)
+    for name, text in surface.supplement()["undescribed"][plan.library.name].items():
+        results, *params = text.split()
+        entries[name] = {"kind": "undescribed", "params": params, "results": int(results)}
+        entries[name]["status"] = plan.library.not_supported
+    return entries
+
+
+def _older_names(plan: LibraryPlan, entries: dict[str, Entry]) -> Iterator[tuple[str, Entry]]:
+    for name in entries:
+        if older := plan.functions.get(name + OLDER):
+            yield name, _function(older, plan.functions[name], plan.scope)
+        else:
+            yield name, {"kind": "alias", "module": plan.module, "name": name + OLDER * (name + OLDER in entries)}
+    for name, target in surface.suffixed_names(plan.scope).items():
+        yield name, {"kind": "alias", "module": plan.module, "name": target}
+
+
+def files(plans: dict[str, LibraryPlan]) -> dict[str, str]:
+    """By their paths within the package."""
+    found, entries = {}, {name: _entries(plan) for name, plan in plans.items()}
+    for name, plan in plans.items():
+        found[f"bindings/_plans/{name}.jsonl"] = plan_file.text(plan, entries[name])
+        found[f"bindings/{name}.pyi"] = CudaStubWriter(plan, entries[name]).module()
+    for name, libraries in surface.OLDER_MODULES.items():
+        older = {k: entry for each in reversed(libraries) for k, entry in _older_names(plans[each], entries[each])}
+        found[f"_plans/{name}.jsonl"] = plan_file.indexed(older, {})
+        forms = [
+            (plans[each], _as_older(f)) for each in libraries for k, f in plans[each].functions.items() if OLDER in k
+        ]
+        found[f"{name}.pyi"] = older_module(name, older, forms)
+    return found | {"cudart.pyi": SAME_AS_CUDA}

@@ -1,0 +1,78 @@
+"""Type stubs with CUDA Python's types."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from codegen.cuda.cuda_on_hip.surface import PACKAGE
+from codegen.emit.plan_file import Entry
+from codegen.emit.stubs import StubWriter
+from codegen.plan.functions import FunctionPlan, ParamPlan
+from codegen.plan.library import LibraryPlan
+from codegen.plan.values import Value
+
+_UNLISTED = ("__all__", "HIP_PYTHON", "hip", "hip_python_mod", "sizeof")
+SAME_AS_CUDA = "".join(f"from {PACKAGE}.cuda import {each}\n" for each in ["*", *(f"{n} as {n}" for n in _UNLISTED)])
+
+
+def _extras(module: str) -> list[str]:
+    """What every module has beside its plans."""
+    hip = "hiprtc" if module == "nvrtc" else "hip"
+    lines = [f"from hip import {hip} as {hip}", f"hip_python_mod = {hip}", "HIP_PYTHON: bool"]
+    lines += ["def sizeof(objType: type) -> int: ..."]
+    return lines
+
+
+class CudaStubWriter(StubWriter):
+    head = f"{StubWriter.head}from {PACKAGE} import _values\n"
+    bases = "_values"
+    keywords = ("*", "_ptr: int = ...")
+
+    def __init__(self, plan: LibraryPlan, entries: dict[str, Entry]) -> None:
+        super().__init__(plan)
+        self.entries = entries
+
+    def given(self, value: Value) -> str:
+        if not value.plain or value.kind in ("array", "chars") or (value.kind == "number" and not value.name):
+            return super().given(value)
+        if value.name:
+            return self.name(value.module, value.name)
+        if value.item and value.item.kind == "struct":
+            return f"list[{self.given(value.item)}]"
+        return "builtins.bytes" if value.kind == "string" else "int"
+
+    def result(self, param: ParamPlan) -> str:
+        """`Any` stands for the None of a failed call, so that a program which checks the status need not check it."""
+        return "Any" if param.name == "data" else f"{super().result(param)} | Any"
+
+    def function(self, plan: FunctionPlan) -> Iterator[str]:
+        if self.entries.get(plan.function.name, {}).get("kind") == "function":
+            yield from super().function(plan)
+
+    def body(self) -> Iterator[str]:
+        yield from super().body()
+        yield from _extras(self.plan.library.name)
+        for name, entry in self.entries.items():
+            if entry["kind"] == "number":
+                yield f"class {name}(_values.Number): ..."
+            elif entry["kind"] == "undescribed" and self.plan.status:
+                results = ", ".join([self.plan.status.name, *["Any"] * entry["results"]])
+                yield f"def {name}({', '.join(f'{each}: object' for each in entry['params'])}) -> tuple[{results}]: ..."
+
+    def module(self) -> str:
+        return self.text([name for name in self.entries if not name.startswith("_")])
+
+
+class _Elsewhere(CudaStubWriter):
+    def name(self, module: str, name: str) -> str:
+        return f"_{module.rpartition('.')[2]}.{name}"
+
+
+def older_module(module: str, entries: dict[str, Entry], forms: list[tuple[LibraryPlan, FunctionPlan]]) -> str:
+    """A module with CUDA 12's name: the `forms` of that release, and CUDA 13's for the rest."""
+    aliases = {name: entry for name, entry in entries.items() if entry["kind"] == "alias"}
+    lines = [CudaStubWriter.head, f"from {PACKAGE}.bindings import driver as _driver, runtime as _runtime"]
+    lines += [f"from {entry['module']} import {entry['name']} as {name}" for name, entry in aliases.items()]
+    lines += [f"__all__ = {[name for name in entries if not name.startswith('_')]!r}", *_extras(module)]
+    lines += [line for plan, form in forms for line in _Elsewhere(plan, entries).function(form)]
+    return "\n".join([*lines, ""])

@@ -1,0 +1,41 @@
+"""Python objects behind C handles."""
+
+from __future__ import annotations
+
+import ctypes
+from collections import deque
+from typing import Generic, TypeVar
+
+from hip.backends._bridge.abi import Pointer
+from hip.backends._bridge.errors import InvalidHandle, Refused
+
+T = TypeVar("T")
+
+# A handle is the address of a zeroed block, as some headers give its struct a size. Destroyed ones stay allocated for
+# a while, so that a stale handle is refused rather than taken for a new object.
+_Block = ctypes.c_char * 128
+_destroyed: deque[object] = deque(maxlen=4096)
+
+
+class Handles(Generic[T]):
+    def __init__(self, kind: str, refusal: type[Refused] = InvalidHandle) -> None:
+        self._kind, self._refusal = kind, refusal
+        self._live: dict[int, tuple[T, object]] = {}
+
+    def add(self, value: T) -> int:
+        block = _Block()
+        self._live[ctypes.addressof(block)] = value, block
+        return ctypes.addressof(block)
+
+    def create(self, result: Pointer, value: T) -> None:
+        result.required().store(self.add(value))
+
+    def __getitem__(self, handle: Pointer) -> T:
+        if found := self._live.get(handle):
+            return found[0]
+        raise self._refusal(f"{handle.name} is not a live {self._kind}")
+
+    def destroy(self, handle: Pointer) -> T:
+        value = self[handle]
+        _destroyed.append(self._live.pop(handle, (None, None))[1])
+        return value

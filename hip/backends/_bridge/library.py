@@ -1,0 +1,102 @@
+"""Python functions as C functions, each made when its symbol is first asked for."""
+
+from __future__ import annotations
+
+import _thread
+import ctypes
+import re
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from hip.backends._bridge import abi
+from hip.backends._bridge.errors import Refused, log
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call of a function of a family."""
+
+    match: re.Match[str]  # of the family's pattern, on the symbol
+    arguments: dict[str, Any]
+
+
+class _Current(threading.local):
+    symbol = ""  # the function that this thread is in
+
+
+current = _Current()
+
+
+@lru_cache(1024)
+def _static(text: str) -> ctypes.Array[ctypes.c_char]:
+    return ctypes.create_string_buffer(text.encode())
+
+
+class Library:
+    """A function that returns None succeeds. One that returns `str` gives an enum's member or a lasting C string."""
+
+    def __init__(self, name: str, success: str, statuses: dict[type[BaseException], str]) -> None:
+        """`statuses` gives the status for each class of exception; the nearest base class counts."""
+        self.abi = abi.load(name)
+        self.last_error = ""
+        self._success, self._statuses = success, statuses
+        self._families: list[tuple[re.Pattern[str], Callable[[Call], Any]]] = []
+        self._exported: dict[str, Any] = {}
+
+    def family(self, pattern: str) -> Callable[[F], F]:
+        """Exports a function that takes a `Call` under every symbol that `pattern` matches whole."""
+
+        def register(function: F) -> F:
+            self._families.append((re.compile(pattern), function))
+            return function
+
+        return register
+
+    def function(self, pattern: str) -> Callable[[F], F]:
+        """Likewise for one that takes C's arguments in order, as `Abi.decode` gives them."""
+
+        def register(function: F) -> F:
+            self.family(pattern)(lambda call: function(*call.arguments.values()))
+            return function
+
+        return register
+
+    def resolve(self, symbol: str) -> int | None:
+        if symbol not in self._exported and symbol in self.abi:
+            for pattern, function in self._families:
+                if match := pattern.fullmatch(symbol):
+                    # Of two threads that race, both get the one that is kept.
+                    self._exported.setdefault(symbol, self._export(match, function))
+                    break
+        return ctypes.cast(self._exported.get(symbol, 0), ctypes.c_void_p).value
+
+    def status(self, error: BaseException) -> str:
+        return next((self._statuses[c] for c in type(error).__mro__ if c in self._statuses), self._statuses[Exception])
+
+    def _export(self, match: re.Match[str], function: Callable[[Call], Any]) -> Any:
+        symbol, decode, values = match.string, self.abi.decode, self.abi.values
+        result, params = self.abi.signature(symbol)
+
+        def entry(*raw: Any) -> Any:
+            try:
+                current.symbol = symbol
+                arguments = {name: decode(name, params[name], value) for name, value in zip(params, raw, strict=True)}
+                returned = function(Call(match, arguments))
+                if result[0] == "@":
+                    return values[returned or self._success]
+                return ctypes.addressof(_static(returned)) if isinstance(returned, str) else returned
+            except BaseException as error:
+                self.last_error = f"{symbol}: {error}"
+                if isinstance(error, KeyboardInterrupt):
+                    # C cannot carry it, so it is raised again once the caller is back in Python.
+                    threading.Timer(0.01, _thread.interrupt_main).start()
+                else:
+                    log.warning("%s", self.last_error, exc_info=not isinstance(error, Refused))
+                return values[self.status(error)] if result[0] == "@" else 0
+
+        return self.abi.prototype(symbol)(entry)

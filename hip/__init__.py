@@ -9,10 +9,17 @@ try:
 except ModuleNotFoundError:
     raise ImportError("hip-bindings is not built yet: run ./build.sh in its checkout, or pip install it") from None
 
-_IN_RUNTIME = {"check": "checking", "Error": "checking", "DeviceArray": "core", "Pointer": "core"}
+_DEFINED_IN = {
+    "check": "hip._runtime.checking",
+    "Error": "hip._runtime.checking",
+    "DeviceArray": "hip._runtime.core",
+    "Pointer": "hip._runtime.core",
+    "PortabilityWarning": "hip._portability",
+}
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from hip._portability import PortabilityWarning as PortabilityWarning
     from hip._runtime.checking import Error as Error
     from hip._runtime.checking import check as check
     from hip._runtime.core import DeviceArray as DeviceArray
@@ -20,8 +27,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        if name in _IN_RUNTIME:
-            globals()[name] = getattr(__import__(f"hip._runtime.{_IN_RUNTIME[name]}", fromlist=["_"]), name)
+        if name in _DEFINED_IN:
+            globals()[name] = getattr(__import__(_DEFINED_IN[name], fromlist=["_"]), name)
             return globals()[name]
         if name in _LEFT_OUT:
             raise ImportError(f"hip.{name} was left out of this build, by --libs or for want of its headers")
@@ -34,4 +41,4 @@ else:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_IN_RUNTIME, *_MODULES})
+    return sorted({*globals(), *_DEFINED_IN, *_MODULES})

@@ -6,6 +6,7 @@ import ctypes
 import importlib
 import importlib.util
 
+from hip._portability import warn_of_rocm as warn_of_rocm
 from hip.backends.cpu import shared_library
 
 _KINDS = ("pointer", "signed", "unsigned", "float", "value")  # by `__hip::Kind`

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hip import Error, check, hip, hiprtc
+from tests.support.backend import ON_ROCM
 from tests.support.kernels import (
     DEFAULT,
     Status,
@@ -66,7 +67,8 @@ def test_name_expressions_instantiate_and_name_kernels():
     assert (lowered("plain"), lowered("unmangled")) == (b"_Z5plainPi", b"unmangled")
     same(on_host(check(hip.hipModuleGetGlobal(found, lowered("&a::b::variable")))[0], 1, "i4"), 5)
     assert hiprtc.hiprtcGetLoweredName(made, "other")[0] == Result.HIPRTC_ERROR_NAME_EXPRESSION_NOT_VALID
-    assert hiprtc.hiprtcAddNameExpression(made, "late")[0] != Result.HIPRTC_SUCCESS
+    # ROCm accepts an expression that comes after the compilation, though it can no longer lower it.
+    assert (hiprtc.hiprtcAddNameExpression(made, "late")[0] == Result.HIPRTC_SUCCESS) == ON_ROCM
 
 
 def test_headers_come_from_memory_and_from_folders(tmp_path):

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from hip import check, hip
+from tests.support.backend import ON_ROCM
 from tests.support.kernels import on_device, on_host, same
 
 
@@ -100,6 +101,11 @@ def test_a_batch_of_copies():
     targets = [on_device(np.zeros(4, "i4")) for _ in sources]
     stream = check(hip.hipStreamCreate())
     order = hip.hipMemcpyAttributes(srcAccessOrder=hip.hipMemcpySrcAccessOrderStream)
-    check(hip.hipMemcpyBatchAsync(targets, sources, [16, 8], 2, [order], [0], 1, stream))
+    batch = targets, sources, [16, 8], 2
+    status = hip.hipMemcpyBatchAsync(*batch, [order], [0], 1, stream)[0]
+    if ON_ROCM:  # ROCm copies only a batch without attributes, whereas CUDA needs them.
+        assert status == hip.hipErrorNotSupported
+        status = hip.hipMemcpyBatchAsync(*batch, None, None, 0, stream)[0]
+    assert status == hip.hipSuccess
     same([on_host(each) for each in targets], [[1, 1, 1, 1], [2, 2, 0, 0]])
     check(hip.hipStreamDestroy(stream))

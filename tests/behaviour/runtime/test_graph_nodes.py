@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from hip import check, hip
+from tests.support.backend import ON_ROCM
 from tests.support.kernels import DEFAULT, kernel, on_device, on_host, same
 
 ADD = 'extern "C" __global__ void k(int *out, char amount) { out[blockIdx.y * blockDim.z + threadIdx.z] += amount; }'
@@ -35,9 +36,13 @@ def test_a_kernel_node_reads_back_and_takes_attributes(graph, form):
     assert ([*back.gridDim], [*back.blockDim]) == ([1, 2, 1], [1, 1, 3])
     highest = check(hip.hipDeviceGetStreamPriorityRange())[1]
     value = hip.hipLaunchAttributeValue(priority=highest)
-    check(hip.hipGraphKernelNodeSetAttribute(first, hip.hipLaunchAttributePriority, value))
+    status = hip.hipGraphKernelNodeSetAttribute(first, hip.hipLaunchAttributePriority, value)[0]
     check(hip.hipGraphKernelNodeCopyAttributes(first, second))
-    assert check(hip.hipGraphKernelNodeGetAttribute(second, hip.hipLaunchAttributePriority)).priority == highest
+    copied = check(hip.hipGraphKernelNodeGetAttribute(second, hip.hipLaunchAttributePriority)).priority
+    if ON_ROCM:  # ROCm refuses every priority of a node.
+        assert (status, copied) == (hip.hipErrorInvalidValue, 0)
+    else:
+        assert (status, copied) == (hip.hipSuccess, highest)
     run(check(hip.hipGraphInstantiateWithParams(graph, hip.hipGraphInstantiateParams())))
     same(on_host(out), [3] * 6 + [0])
 
@@ -90,7 +95,11 @@ def test_a_capture_continues_a_graph(graph):
     out, stream = on_device(np.zeros(7, "i4")), check(hip.hipStreamCreate())
     first = check(hip.hipGraphAddKernelNode(graph, None, 0, adding(out, 5)))
     mode = hip.hipStreamCaptureModeThreadLocal
-    check(hip.hipStreamBeginCaptureToGraph(stream, graph, [first], [hip.hipGraphEdgeData()], 1, mode))
+    status = hip.hipStreamBeginCaptureToGraph(stream, graph, [first], [hip.hipGraphEdgeData()], 1, mode)[0]
+    if ON_ROCM:  # ROCm has no edge data.
+        assert status == hip.hipErrorNotSupported
+        status = hip.hipStreamBeginCaptureToGraph(stream, graph, [first], None, 1, mode)[0]
+    assert status == hip.hipSuccess
     check(hip.hipMemsetAsync(out, 0, 8, stream))
     assert check(hip.hipStreamEndCapture(stream)) == graph
     run(check(hip.hipGraphInstantiateWithFlags(graph, 0)))

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hip import check, hip
+from tests.support.backend import ON_ROCM
 from tests.support.kernels import DEFAULT, Status, kernel, launch, on_device, on_host, same
 from tests.support.queues import captured
 
@@ -152,6 +153,7 @@ def test_a_fork_that_is_not_joined_fails_the_capture(stream):
     check(hip.hipStreamWaitEvent(side, forked, 0))
     check(hip.hipMemsetAsync(target, 1, 8, side))
     assert hip.hipStreamEndCapture(stream)[0] == Status.hipErrorStreamCaptureUnjoined
+    check(hip.hipStreamDestroy(side))
 
 
 @pytest.mark.parametrize("unsafe", [hip.hipStreamSynchronize, lambda _: hip.hipMalloc(8)])
@@ -159,6 +161,10 @@ def test_an_unsafe_call_invalidates_a_capture(stream, unsafe):
     check(hip.hipStreamBeginCapture(stream, GLOBAL))
     assert unsafe(stream)[0] == Status.hipErrorStreamCaptureUnsupported
     assert hip.hipStreamEndCapture(stream)[0] == Status.hipErrorStreamCaptureInvalidated
+    if ON_ROCM:  # ROCm leaves the stream invalidated until another capture on it has ended.
+        assert hip.hipStreamSynchronize(stream)[0] == Status.hipErrorStreamCaptureUnsupported
+        check(hip.hipStreamBeginCapture(stream, GLOBAL))
+        check(hip.hipGraphDestroy(check(hip.hipStreamEndCapture(stream))))
     check(hip.hipStreamSynchronize(stream))
 
 

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from hip import check, hip
+from tests.support.backend import ON_ROCM
 from tests.support.kernels import DEFAULT, attribute, code, kernel, launch, on_device, on_host, same
 
 FILL = 'extern "C" __global__ void k(int *out, int value) { out[blockIdx.x * blockDim.x + threadIdx.x] = value; }'
+ONE_KIBIBYTE_SHARED = 'extern "C" __global__ void k(int *o) { __shared__ int s[256]; s[*o] = 1; *o = s[o[1]]; }'
 TWO, FOUR = hip.dim3(2), hip.dim3(4)
 GRID_SUM = """
 #include <hip/hip_cooperative_groups.h>
@@ -35,7 +37,7 @@ def cooperative():
         lambda k, values: hip.hipLaunchKernel_spt(k, TWO, FOUR, values, 0, None),
         lambda k, values: hip.hipExtLaunchKernel(k, TWO, FOUR, values, 0, None, None, None, 0),
         lambda k, values: hip.hipLaunchKernelExC(hip.hipLaunchConfig_t(TWO, FOUR), k, values),
-        lambda k, values: hip.hipDrvLaunchKernelEx(driver_configuration(), k, None, values),
+        lambda k, values: hip.hipDrvLaunchKernelEx(driver_configuration(), k, values, None),
         lambda k, values: hip.hipExtModuleLaunchKernel(k, 8, 1, 1, 4, 1, 1, 0, None, None, values, None, None, 0),
     ],
 )
@@ -45,11 +47,20 @@ def test_each_way_of_launching(call):
     same(on_host(out), [-3] * 8 + [0])
 
 
+def test_the_drivers_configured_launch_takes_extra_except_on_rocm():
+    out = on_device(np.zeros(8, "i4"))
+    status = hip.hipDrvLaunchKernelEx(driver_configuration(), kernel(FILL), None, (out, -3))[0]
+    if ON_ROCM:
+        assert status == hip.hipErrorInvalidValue
+    else:
+        assert status == hip.hipSuccess
+        same(on_host(out), -3)
+
+
 @pytest.mark.parametrize(
     "call",
     [
         lambda k, values: hip.hipModuleLaunchCooperativeKernel(k, 2, 1, 1, 4, 1, 1, 0, None, values),
-        lambda k, values: hip.hipLaunchCooperativeKernel(k, TWO, FOUR, values, 0, None),
         lambda k, values: hip.hipDrvLaunchKernelEx(driver_configuration(cooperative()), k, values, None),
     ],
 )
@@ -57,6 +68,16 @@ def test_a_cooperative_launch_synchronises_its_grid(call):
     out = on_device(np.zeros(9, "i4"))
     check(call(kernel(GRID_SUM), (out,)))
     same(on_host(out), [8] * 9)
+
+
+def test_the_runtimes_cooperative_launch_takes_a_modules_function_except_on_rocm():
+    out = on_device(np.zeros(9, "i4"))
+    status = hip.hipLaunchCooperativeKernel(kernel(GRID_SUM), TWO, FOUR, (out,), 0, None)[0]
+    if ON_ROCM:
+        assert status == hip.hipErrorInvalidSymbol
+    else:
+        assert status == hip.hipSuccess
+        same(on_host(out), 8)
 
 
 def test_a_library_names_and_launches_its_kernels(tmp_path):
@@ -72,15 +93,33 @@ def test_a_library_names_and_launches_its_kernels(tmp_path):
     check(hip.hipLibraryUnload(library))
 
 
+def active_blocks(function, shared):
+    return check(hip.hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(function, 64, shared))
+
+
 def test_shared_memory_limits_occupancy():
-    function = kernel('extern "C" __global__ void k(int *o) { __shared__ int s[256]; s[*o] = 1; *o = s[o[1]]; }')
-    properties = check(hip.hipGetDeviceProperties(0))
-    assert check(hip.hipFuncGetAttributes(function)).sharedSizeBytes == 1024
-    free, crowded = (check(hip.hipOccupancyMaxActiveBlocksPerMultiprocessor(function, 64, n)) for n in (0, 40000))
+    function, properties = kernel(ONE_KIBIBYTE_SHARED), check(hip.hipGetDeviceProperties(0))
+    free, crowded = active_blocks(function, 0), active_blocks(function, 40000)
     assert 1 <= crowded <= properties.maxSharedMemoryPerMultiProcessor // 40000 < free
-    blocks, threads = check(hip.hipOccupancyMaxPotentialBlockSize(function, 0, 128))
+    blocks, threads = check(hip.hipModuleOccupancyMaxPotentialBlockSize(function, 0, 128))
     assert threads <= 128 and blocks % properties.multiProcessorCount == 0
-    assert check(hip.hipOccupancyAvailableDynamicSMemPerBlock(function, crowded, 64)) >= 40000
+
+
+def test_the_runtimes_queries_take_a_modules_function_except_on_rocm():
+    function = kernel(ONE_KIBIBYTE_SHARED)
+    crowded = active_blocks(function, 40000)
+    attributes = hip.hipFuncGetAttributes(function)
+    blocks = hip.hipOccupancyMaxActiveBlocksPerMultiprocessor(function, 64, 40000)
+    best = hip.hipOccupancyMaxPotentialBlockSize(function, 0, 128)
+    available = hip.hipOccupancyAvailableDynamicSMemPerBlock(function, crowded, 64)
+    if ON_ROCM:
+        assert attributes[0] == hip.hipErrorInvalidSymbol
+        assert blocks[0] == best[0] == available[0] == hip.hipErrorInvalidDeviceFunction
+    else:
+        assert check(attributes).sharedSizeBytes == 1024
+        assert check(blocks) == crowded
+        assert check(best) == check(hip.hipModuleOccupancyMaxPotentialBlockSize(function, 0, 128))
+        assert check(available) >= 40000
 
 
 def test_a_kernel_may_be_allowed_all_the_shared_memory():
@@ -127,13 +166,16 @@ def test_warp_functions_without_a_mask_work_in_a_branch():
 def test_bit_fields_and_lane_masks():
     function = kernel("""
         extern "C" __global__ void k(unsigned long long *out) {
+            unsigned long long below = __lanemask_lt();
+            __syncthreads();
             if (threadIdx.x != 3) return;
             out[0] = __bitextract_u32(0xABCD, 4, 8), out[1] = __bitinsert_u64(0xABCD, 0x1F, 36, 4);
-            out[2] = __lanemask_lt(), out[3] = __lane_id();
+            out[2] = below, out[3] = __lane_id(), out[4] = __lanemask_lt();
         }
     """)
-    launch(function, 4, out := on_device(np.zeros(4, "u8")))
-    same(on_host(out), [0xBC, 0xF00000ABCD, 0b111, 3])
+    launch(function, 4, out := on_device(np.zeros(5, "u8")))
+    below_in_a_branch = 0 if ON_ROCM else 0b111  # ROCm's masks hold only the active lanes.
+    same(on_host(out), [0xBC, 0xF00000ABCD, 0b111, 3, below_in_a_branch])
 
 
 @pytest.mark.gpu
@@ -144,6 +186,7 @@ def test_a_masked_stream_keeps_to_its_share_and_is_ordered_with_the_null_stream(
             used[__smid()] = 1;
         }
     """)
+    units = attribute("MultiprocessorCount")
     stream = check(hip.hipExtStreamCreateWithCUMask(1, [0xFFFF]))
     used, back = on_device(np.zeros(4096, "i4")), np.zeros(4096, "i4")
     launch(function, 1024, used, 5 * attribute("WallClockRate"), blocks=256, stream=stream)
@@ -153,7 +196,7 @@ def test_a_masked_stream_keeps_to_its_share_and_is_ordered_with_the_null_stream(
     launch(function, 1, used, 50 * attribute("WallClockRate"))
     check(hip.hipMemsetAsync(used, 0, back.nbytes, stream))
     same(on_host(used), 0)
-    same(check(hip.hipExtStreamGetCUMask(stream, 16))[:2], [0xFFFF, 0])
+    same(check(hip.hipExtStreamGetCUMask(stream, 16))[:2], [0xFFFF & (2**units - 1), 0])
     check(hip.hipStreamDestroy(stream))
 
 

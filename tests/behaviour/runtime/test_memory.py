@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hip import check, hip
+from tests.support.backend import ON_ROCM
 from tests.support.kernels import DEFAULT, Status, on_device, on_host, same
 
 Type = hip.hipMemoryType
@@ -132,7 +133,9 @@ def test_registered_memory_is_the_hosts_own():
     values = np.zeros(8192, "u1")
     assert check(hip.hipPointerGetAttributes(values)).type == Type.hipMemoryTypeUnregistered
     check(hip.hipHostRegister(values, values.nbytes, hip.hipHostRegisterMapped))
-    assert hip.hipHostRegister(values, values.nbytes, 0)[0] == Status.hipErrorHostMemoryAlreadyRegistered
+    # ROCm does not notice a second registration, and one hipHostUnregister ends both.
+    again = Status.hipSuccess if ON_ROCM else Status.hipErrorHostMemoryAlreadyRegistered
+    assert hip.hipHostRegister(values, values.nbytes, 0)[0] == again
     check(hip.hipMemset(check(hip.hipHostGetDevicePointer(values, 0)), 5, 100))
     check(hip.hipDeviceSynchronize())
     same(values[98:102], [5, 5, 0, 0])

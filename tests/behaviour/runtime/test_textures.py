@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from hip import check, hip
-from tests.support.kernels import DEFAULT, kernel, launch, on_device, on_host, same
+from tests.support.backend import ON_ROCM
+from tests.support.kernels import DEFAULT, attribute, kernel, launch, on_device, on_host, same
 
 IMAGE = np.arange(32, dtype="f4").reshape(4, 8)
 ROW = IMAGE[0].nbytes
@@ -19,6 +20,13 @@ SAMPLED = [*(IMAGE[1, :-1] + 0.5), IMAGE[1, -1]]
 
 def floats():
     return hip.hipChannelFormatDesc(32, 0, 0, 0, hip.hipChannelFormatKindFloat)
+
+
+@pytest.fixture(autouse=True)
+def _images():
+    if ON_ROCM and not attribute("ImageSupport"):
+        assert hip.hipMallocArray(floats(), 8, 4, 0)[0] == hip.hipErrorNotSupported
+        pytest.skip("needs a GPU with image support, which AMD's Instinct MI300 series lacks")
 
 
 @pytest.fixture

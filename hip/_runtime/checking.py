@@ -1,10 +1,11 @@
-"""`hip.check` and the exception that it raises."""
+"""`hip.check`, which turns a failed call into an exception."""
 
 from __future__ import annotations
 
 import enum
 from typing import Any, TypeVar, overload
 
+from hip._errors import Error as Error
 from hip._runtime.enums import plan_of
 from hip._runtime.namespace import find
 
@@ -12,19 +13,6 @@ A = TypeVar("A")
 B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
-
-
-class Error(RuntimeError):
-    """A call returned a `status` other than success. `message` is the library's, or empty if it has none."""
-
-    __module__ = "hip"
-
-    def __init__(self, status: enum.IntEnum, message: str = "") -> None:
-        super().__init__(status, message)
-        self.status, self.name, self.message = status, status.name, message
-
-    def __str__(self) -> str:
-        return f"{self.name} ({int(self.status)})" + f": {self.message}" * (self.message not in ("", self.name))
 
 
 def _message(status: enum.IntEnum) -> str:

@@ -1,0 +1,45 @@
+"""Imports that still work while the interpreter exits.
+
+The bindings load most of what they need at a function's first call, and that call may come from a `__del__` method
+during shutdown. By then CPython has emptied `sys.modules` and switched the import system off.
+"""
+
+from __future__ import annotations
+
+import atexit
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_IMPORT_SYSTEM = ("meta_path", "path", "path_hooks", "path_importer_cache")
+# The program's own modules are not saved, since a reference to one would delay its finalizers.
+_SAVED_PACKAGES = {"hip", "hip_python_as_cuda", "numpy", "scipy", "ml_dtypes", *sys.stdlib_module_names} - {"__main__"}
+
+_saved_system: dict[str, Any] = {}
+_saved_modules: dict[str, Any] = {}
+
+
+@atexit.register
+def _save() -> None:
+    _saved_system.update((name, getattr(sys, name)) for name in _IMPORT_SYSTEM)
+    _saved_modules.update((name, module) for name, module in sys.modules.copy().items() if _is_saved(name))
+
+
+def _is_saved(name: str) -> bool:
+    return name.partition(".")[0] in _SAVED_PACKAGES
+
+
+def revive() -> None:
+    """Switches the import system on again if shutdown has switched it off. Call it before a late import."""
+    if sys.meta_path is None:
+        vars(sys).update(_saved_system)
+        sys.modules.update(_saved_modules)
+
+
+def import_late(name: str) -> Any:
+    """Imports a module at its first use, which may come during shutdown."""
+    revive()
+    __import__(name)
+    return sys.modules[name]

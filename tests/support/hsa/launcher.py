@@ -42,6 +42,7 @@ def interpreter():
     """A script that takes Python's arguments.
 
     It lies beside the environment's interpreter and becomes `sys.executable`, so child processes get the devices too.
+    ROCm's headers are found through ROCM_PATH. With that set to nothing, the installation has only runtime packages.
     """
     if is_active():
         return Path(sys.executable)
@@ -50,7 +51,12 @@ def interpreter():
     command[command.index("--argv0") + 1] = str(script)
     search_path = command.index("--library-path") + 1
     command[search_path] = os.pathsep.join([str(_build_runtime()), command[search_path]])
-    lines = ["#!/bin/sh", 'export HIP_PYTHON_BACKEND="${HIP_PYTHON_BACKEND-rocm}"', f'exec {shlex.join(command)} "$@"']
+    lines = [
+        "#!/bin/sh",
+        f"headers={shlex.quote(str(debian.headers('7.2')))}",
+        'export HIP_PYTHON_BACKEND="${HIP_PYTHON_BACKEND-rocm}" ROCM_PATH="${ROCM_PATH-$headers}"',
+        f'exec {shlex.join(command)} "$@"',
+    ]
     # Another test process may be starting the script, so it is replaced in one step.
     with tempfile.NamedTemporaryFile("w", dir=script.parent, delete=False) as draft:
         draft.write("\n".join(lines) + "\n")

@@ -35,8 +35,8 @@ hsa_status_t hsa_system_get_info(hsa_system_info_t attribute, void* result) {
   switch (static_cast<int>(attribute)) {
     case HSA_SYSTEM_INFO_TIMESTAMP: return answer(result, nanoseconds());
     case HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY: return answer(result, ticks_per_second);
-    case HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED: return answer(result, true);
     case HSA_AMD_SYSTEM_INFO_SVM_SUPPORTED:
+    case HSA_AMD_SYSTEM_INFO_VIRTUAL_MEM_API_SUPPORTED: return answer(result, true);
     case HSA_AMD_SYSTEM_INFO_SVM_ACCESSIBLE_BY_DEFAULT:
     case HSA_AMD_SYSTEM_INFO_DMABUF_SUPPORTED: return answer(result, false);
     default: return HSA_STATUS_ERROR_INVALID_ARGUMENT;
@@ -80,7 +80,7 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
     case HSA_AGENT_INFO_WAVEFRONT_SIZE: return answer<uint32_t>(result, 64);
     case HSA_AGENT_INFO_WORKGROUP_MAX_SIZE: return answer<uint32_t>(result, 1024);
     case HSA_AGENT_INFO_WORKGROUP_MAX_DIM: return answer(result, std::array<uint16_t, 3>{1024, 1024, 1024});
-    case HSA_AGENT_INFO_GRID_MAX_DIM: return answer(result, hsa_dim3_t{INT32_MAX, UINT16_MAX, UINT16_MAX});
+    case HSA_AGENT_INFO_GRID_MAX_DIM: return answer(result, hsa_dim3_t{INT32_MAX, 1 << 16, 1 << 16});
     case HSA_AGENT_INFO_QUEUE_MAX_SIZE: return answer<uint32_t>(result, 131072);
     case HSA_AMD_AGENT_INFO_COOPERATIVE_QUEUES: return answer(result, true);
     case HSA_AMD_AGENT_INFO_SCRATCH_LIMIT_MAX:
@@ -106,8 +106,10 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t attribute, v
     case HSA_AMD_AGENT_INFO_SVM_DIRECT_HOST_ACCESS: return answer(result, false);
     case HSA_AMD_AGENT_INFO_HDP_FLUSH: return answer(result, hsa_amd_hdp_flush_t{});
 
-    // Like the real gfx942, these GPUs have no images.
-    case HSA_AGENT_INFO_EXTENSIONS: return answer(result, std::array<uint8_t, 128>{});
+    // Like the real gfx942, these GPUs have the extension for images, and all its limits are zero.
+    case HSA_AGENT_INFO_EXTENSIONS: return answer(result, std::array<uint8_t, 128>{1 << HSA_EXTENSION_IMAGES});
+    case HSA_EXT_AGENT_INFO_IMAGE_1D_MAX_ELEMENTS ... HSA_EXT_AGENT_INFO_IMAGE_LINEAR_ROW_PITCH_ALIGNMENT:
+      return answer<uint32_t>(result, 0);
     default: std::fprintf(stderr, "stand-in HSA runtime: unknown attribute %#x of an agent\n", attribute);
   }
   return HSA_STATUS_ERROR_INVALID_ARGUMENT;

@@ -6,6 +6,13 @@
 
 namespace {
 
+Rows rows_of(const hsa_pitched_ptr_t& memory, const hsa_dim3_t& offset) {
+  char* start = static_cast<char*>(memory.base) + offset.z * memory.slice + offset.y * memory.pitch + offset.x;
+  return {start, memory.pitch, memory.slice};
+}
+
+}  // namespace
+
 hsa_status_t start_copy(std::function<void()> copy, uint32_t count, const hsa_signal_t* signals, hsa_signal_t done) {
   std::vector<hsa_signal_t> dependencies(signals, signals + count);
   std::thread([=] {
@@ -16,13 +23,6 @@ hsa_status_t start_copy(std::function<void()> copy, uint32_t count, const hsa_si
   }).detach();
   return HSA_STATUS_SUCCESS;
 }
-
-Rows rows_of(const hsa_pitched_ptr_t& memory, const hsa_dim3_t& offset) {
-  char* start = static_cast<char*>(memory.base) + offset.z * memory.slice + offset.y * memory.pitch + offset.x;
-  return {start, memory.pitch, memory.slice};
-}
-
-}  // namespace
 
 void copy_rows(Rows target, Rows source, size_t width, size_t height, size_t depth) {
   for (size_t z = 0; z < depth; z++) {

@@ -23,7 +23,7 @@ NOTHING_TO_DO(hsa_executable_freeze)
 NOTHING_TO_DO(hsa_memory_deregister)
 NOTHING_TO_DO(hsa_memory_register)
 
-// Images, migration of pages, and sharing with other processes, graphics drivers and storage.
+// Images, and sharing with other processes, graphics drivers and storage.
 NOT_SUPPORTED(hsa_amd_ais_file_read)
 NOT_SUPPORTED(hsa_amd_ais_file_write)
 NOT_SUPPORTED(hsa_amd_image_create)
@@ -33,9 +33,6 @@ NOT_SUPPORTED(hsa_amd_ipc_memory_attach)
 NOT_SUPPORTED(hsa_amd_ipc_memory_create)
 NOT_SUPPORTED(hsa_amd_ipc_memory_detach)
 NOT_SUPPORTED(hsa_amd_portable_export_dmabuf)
-NOT_SUPPORTED(hsa_amd_svm_attributes_get)
-NOT_SUPPORTED(hsa_amd_svm_attributes_set)
-NOT_SUPPORTED(hsa_amd_svm_prefetch_async)
 NOT_SUPPORTED(hsa_ext_image_create)
 NOT_SUPPORTED(hsa_ext_image_create_with_layout)
 NOT_SUPPORTED(hsa_ext_image_data_get_info)

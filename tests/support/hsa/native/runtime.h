@@ -48,6 +48,10 @@ struct Rows {
   char* row(size_t y, size_t z) const { return start + z * slice_pitch + y * row_pitch; }
 };
 void copy_rows(Rows target, Rows source, size_t width, size_t height, size_t depth);
+hsa_status_t start_copy(std::function<void()> copy, uint32_t count, const hsa_signal_t* signals, hsa_signal_t done);
+
+// managed_memory.cpp
+void forget_advice(void* address, size_t size);
 
 // code_objects.cpp
 std::string kernel_name(uint64_t kernel_object);

@@ -119,8 +119,14 @@ hsa_status_t hsa_amd_signal_create(hsa_signal_value_t value, uint32_t, const hsa
   return hsa_signal_create(value, 0, nullptr, signal);
 }
 
-// A handler or a packet may still name the signal. The real runtime counts those references; this one keeps the memory.
-hsa_status_t hsa_signal_destroy(hsa_signal_t) { return HSA_STATUS_SUCCESS; }
+// The real runtime counts a handler as a reference to its signal, so HIP may destroy a signal that one still names.
+hsa_status_t hsa_signal_destroy(hsa_signal_t signal) {
+  auto& all = immortal<Signals>();
+  std::lock_guard lock(all.mutex);
+  auto names_it = [=](const Handler& handler) { return handler.signal.handle == signal.handle; };
+  if (std::none_of(all.handlers.begin(), all.handlers.end(), names_it)) delete &fields(signal);
+  return HSA_STATUS_SUCCESS;
+}
 
 hsa_status_t hsa_amd_signal_value_pointer(hsa_signal_t signal, volatile hsa_signal_value_t** address) {
   return answer(address, &fields(signal).value);

@@ -53,7 +53,10 @@ hsa_status_t hsa_amd_vmem_address_reserve(void** address, size_t size, uint64_t 
   return hsa_amd_vmem_address_reserve_align(address, size, hint, page_size, flags);
 }
 
-hsa_status_t hsa_amd_vmem_address_free(void* address, size_t size) { return status_of(munmap(address, size) == 0); }
+hsa_status_t hsa_amd_vmem_address_free(void* address, size_t size) {
+  forget_advice(address, size);
+  return status_of(munmap(address, size) == 0);
+}
 
 hsa_status_t hsa_amd_vmem_handle_create(hsa_amd_memory_pool_t, size_t size, hsa_amd_memory_type_t, uint64_t,
                                         hsa_amd_vmem_alloc_handle_t* memory) {

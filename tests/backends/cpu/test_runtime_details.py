@@ -79,3 +79,15 @@ def test_a_graph_prints_as_dot(tmp_path):
     check(hip.hipGraphDebugDotPrint(graph, str(tmp_path / "graph.dot"), 0))
     edges = re.findall(r'"(\w+)" -> "(\w+)"', (tmp_path / "graph.dot").read_text())
     assert edges == [(hex(int(first)), hex(int(second)))]
+
+
+def test_a_destroyed_node_takes_its_edges_along_and_the_others_keep_their_order():
+    graph = check(hip.hipGraphCreate(0))
+    first, hub = (check(hip.hipGraphAddEmptyNode(graph, None, 0)) for _ in range(2))
+    check(hip.hipGraphAddDependencies(graph, [first], [hub], 1))
+    leaves = [check(hip.hipGraphAddEmptyNode(graph, [hub, first], 2)) for _ in range(4)]
+    for node in (leaves.pop(1), hub):
+        check(hip.hipGraphDestroyNode(node))
+    assert list(check(hip.hipGraphGetNodes(graph))[0]) == [first, *leaves]
+    assert list(check(hip.hipGraphNodeGetDependentNodes(first))[0]) == leaves
+    assert list(check(hip.hipGraphNodeGetDependencies(leaves[0]))[0]) == [first]

@@ -11,13 +11,14 @@ using namespace cpu;
 
 namespace {
 
-bool depends_on(const Node& node, const Node& other) {
-  return std::find(node.dependencies.begin(), node.dependencies.end(), &other) != node.dependencies.end();
+void add_edge(Node& from, Node& to) {
+  from.dependents.add(&to);
+  to.dependencies.add(&from);
 }
 
-void remove_edge(const Node& from, Node& to) {
-  auto& list = to.dependencies;
-  list.erase(std::remove(list.begin(), list.end(), &from), list.end());
+void remove_edge(Node& from, Node& to) {
+  from.dependents.remove(&to);
+  to.dependencies.remove(&from);
 }
 
 // With no array this only counts; with one, `count` is its room, and what is left over is null.
@@ -30,8 +31,8 @@ void report(const std::vector<const Node*>& nodes, hipGraphNode_t* result, size_
 template <class Wanted>
 std::vector<const Node*> select(const Graph& graph, Wanted wanted) {
   std::vector<const Node*> found;
-  for (const auto& node : graph.nodes) {
-    if (wanted(*node)) found.push_back(node.get());
+  for (Node* node : graph.nodes) {
+    if (wanted(*node)) found.push_back(node);
   }
   return found;
 }
@@ -43,33 +44,35 @@ void change_edges(hipGraph_t handle, const hipGraphNode_t* from, const hipGraphN
   std::map<std::pair<Node*, Node*>, bool> seen;
   for (size_t i = 0; i < count; ++i) {
     Node &source = graph.member(from[i]), &target = graph.member(to[i]);
-    require(&source != &target && depends_on(target, source) != add && seen.insert({{&source, &target}, true}).second);
+    require(&source != &target && target.dependencies.contains(&source) != add);
+    require(seen.insert({{&source, &target}, true}).second);
   }
   for (size_t i = 0; i < count; ++i) {
     Node &source = graph.member(from[i]), &target = graph.member(to[i]);
-    add ? target.dependencies.push_back(&source) : remove_edge(source, target);
+    add ? add_edge(source, target) : remove_edge(source, target);
   }
 }
 
 }  // namespace
 
 Graph::~Graph() {
-  for (const auto& node : nodes) withdraw(*node);
+  for (Node* node : nodes) withdraw(*node);
   for (const auto& [object, count] : references) drop_references(*object, count);
 }
 
 Node& Graph::add(Step step, const hipGraphNode_t* dependencies, size_t count) {
   require(dependencies || !count);
-  auto node = std::make_shared<Node>();
+  NodeSet before;
   for (size_t i = 0; i < count; ++i) {
-    Node& other = member(dependencies[i]);
-    require(!depends_on(*node, other));
-    node->dependencies.push_back(&other);
+    require(!before.contains(&member(dependencies[i])));
+    before.add(&member(dependencies[i]));
   }
+  auto node = std::make_shared<Node>();
   node->graph = this;
   node->step = std::move(step);
-  nodes.push_back(node);
   publish(node);
+  nodes.add(node.get());
+  for (Node* other : before) add_edge(*other, *node);
   return *node;
 }
 
@@ -89,16 +92,16 @@ std::shared_ptr<Graph> Graph::clone(int new_depth) const {
   require(new_depth <= kMaxDepth);
   auto copy = std::make_shared<Graph>();
   copy->depth = new_depth;
-  for (const auto& node : nodes) {
+  for (Node* node : nodes) {
     auto* child = dynamic_cast<ChildGraph*>(node->step.get());
     Node& twin = copy->add(child ? std::make_shared<ChildGraph>(*child->graph, new_depth + 1) : node->step, nullptr, 0);
     twin.attributes = node->attributes;
     twin.enabled = node->enabled;
     copy->clones[handle_of(*node)] = handle_of(twin);
   }
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    for (Node* other : nodes[i]->dependencies)
-      copy->nodes[i]->dependencies.push_back(&copy->clone_of(handle_of(*other)));
+  for (Node* node : nodes) {
+    Node& twin = copy->clone_of(handle_of(*node));
+    for (Node* other : node->dependencies) add_edge(copy->clone_of(handle_of(*other)), twin);
   }
   copy->references = references;
   for (const auto& [object, count] : references) add_references(*object, count);
@@ -110,19 +113,19 @@ std::vector<Node*> Graph::in_order() const {
   enum State { unseen, open, placed };
   std::map<Node*, State> states;
   std::vector<Node*> order;
-  std::vector<std::pair<Node*, size_t>> path;
+  std::vector<std::pair<Node*, std::list<Node*>::const_iterator>> path;
   auto enter = [&](Node* node) {
     State& state = states[node];
     require(state != open);
     if (state == placed) return;
     state = open;
-    path.push_back({node, 0});
+    path.push_back({node, node->dependencies.begin()});
   };
-  for (const auto& start : nodes) {
-    for (enter(start.get()); !path.empty();) {
+  for (Node* start : nodes) {
+    for (enter(start); !path.empty();) {
       auto& [node, next] = path.back();
-      if (next < node->dependencies.size()) {
-        enter(node->dependencies[next++]);
+      if (next != node->dependencies.end()) {
+        enter(*next++);
       } else {
         states[node] = placed;
         order.push_back(node);
@@ -191,11 +194,11 @@ hipError_t hipGraphNodeFindInClone(hipGraphNode_t* node, hipGraphNode_t original
 
 hipError_t hipGraphDestroyNode(hipGraphNode_t handle) {
   return api([&] {
-    auto node = share(lookup<Node>(handle));
-    auto& nodes = node->graph->nodes;
-    nodes.erase(std::find(nodes.begin(), nodes.end(), node));
-    for (const auto& other : nodes) remove_edge(*node, *other);
-    withdraw(*node);
+    Node& node = lookup<Node>(handle);
+    while (!node.dependencies.empty()) remove_edge(**node.dependencies.begin(), node);
+    while (!node.dependents.empty()) remove_edge(node, **node.dependents.begin());
+    node.graph->nodes.remove(&node);
+    withdraw(node);
   });
 }
 
@@ -223,9 +226,9 @@ hipError_t hipGraphGetEdges(hipGraph_t graph, hipGraphNode_t* from, hipGraphNode
   return api([&] {
     require(!from == !to);
     std::vector<const Node*> sources, targets;
-    for (const auto& node : lookup<Graph>(graph).nodes) {
+    for (Node* node : lookup<Graph>(graph).nodes) {
       sources.insert(sources.end(), node->dependencies.begin(), node->dependencies.end());
-      targets.resize(sources.size(), node.get());
+      targets.resize(sources.size(), node);
     }
     size_t room = at(count);
     report(sources, from, &room);
@@ -243,7 +246,7 @@ hipError_t hipGraphNodeGetDependencies(hipGraphNode_t handle, hipGraphNode_t* no
 hipError_t hipGraphNodeGetDependentNodes(hipGraphNode_t handle, hipGraphNode_t* nodes, size_t* count) {
   return api([&] {
     const Node& node = lookup<Node>(handle);
-    report(select(*node.graph, [&](const Node& other) { return depends_on(other, node); }), nodes, count);
+    report({node.dependents.begin(), node.dependents.end()}, nodes, count);
   });
 }
 
@@ -257,7 +260,7 @@ hipError_t hipGraphDebugDotPrint(hipGraph_t handle, const char* path, unsigned) 
     FILE* file = fopen(&at(path), "we");
     require(file, hipErrorOperatingSystem);
     fprintf(file, "digraph {\n");
-    for (const auto& node : graph.nodes) {
+    for (Node* node : graph.nodes) {
       fprintf(file, "  \"%p\" [label=\"%s\"];\n", node->handle, name_of(node->step->type));
       for (Node* other : node->dependencies) fprintf(file, "  \"%p\" -> \"%p\";\n", other->handle, node->handle);
     }

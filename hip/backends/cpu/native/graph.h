@@ -1,6 +1,9 @@
 // Graphs: operations, and what each waits for.
 #pragma once
 
+#include <list>
+#include <unordered_map>
+
 #include "stream.h"
 
 namespace cpu {
@@ -8,12 +11,31 @@ namespace cpu {
 struct Graph;
 struct UserObject;
 
+struct Node;
+
+// Nodes in the order in which they were added. Any of them is found and removed in constant time.
+class NodeSet {
+ public:
+  auto begin() const { return order_.begin(); }
+  auto end() const { return order_.end(); }
+  bool empty() const { return order_.empty(); }
+  size_t size() const { return order_.size(); }
+  bool contains(const Node* node) const { return places_.count(node); }
+  void add(Node* node) { places_[node] = order_.insert(order_.end(), node); }
+  void remove(const Node* node) { order_.erase(places_.extract(node).mapped()); }
+
+ private:
+  std::list<Node*> order_;
+  std::unordered_map<const Node*, std::list<Node*>::iterator> places_;
+};
+
+// Its handle owns it.
 struct Node : Object {
   static constexpr hipError_t unknown = hipErrorInvalidValue;
 
   Graph* graph;
   Step step;
-  std::vector<Node*> dependencies;
+  NodeSet dependencies, dependents;
   LaunchAttributes attributes;
   bool enabled = true;
 };
@@ -31,7 +53,7 @@ struct Graph : Object {
   bool has_memory_nodes() const;
   void issue(Stream& stream) const;
 
-  std::vector<std::shared_ptr<Node>> nodes;
+  NodeSet nodes;
   std::map<std::shared_ptr<UserObject>, unsigned> references;
   std::map<hipGraphNode_t, hipGraphNode_t> clones;  // by the node that each was cloned from
   int depth = 0;

@@ -17,7 +17,7 @@ void require_acyclic(const Graph& graph) {
 // So that a launch that is refused queues nothing.
 void check_steps(const Graph& graph, bool frees_first) {
   const bool allocates = graph.has_memory_nodes();
-  for (const auto& node : graph.nodes) {
+  for (Node* node : graph.nodes) {
     if (auto* child = dynamic_cast<ChildGraph*>(node->step.get())) check_steps(*child->graph, false);
     if (auto* allocate = dynamic_cast<Allocate*>(node->step.get())) require(frees_first || !allocate->memory->live);
     if (node->enabled && !allocates) node->step->check();
@@ -28,9 +28,10 @@ void check_steps(const Graph& graph, bool frees_first) {
 hipGraphExecUpdateResult compare(const Graph& old, const Graph& fresh, hipGraphNode_t& culprit) {
   if (old.nodes.size() != fresh.nodes.size()) return hipGraphExecUpdateErrorTopologyChanged;
   std::map<const Node*, const Node*> partners;
-  for (size_t i = 0; i < old.nodes.size(); ++i) partners[old.nodes[i].get()] = fresh.nodes[i].get();
-  for (size_t i = 0; i < old.nodes.size(); ++i) {
-    const Node &before = *old.nodes[i], &after = *fresh.nodes[i];
+  auto partner = fresh.nodes.begin();
+  for (Node* node : old.nodes) partners[node] = *partner++;
+  for (Node* node : old.nodes) {
+    const Node &before = *node, &after = *partners[node];
     culprit = handle_of(after);
     if (before.step->type != after.step->type) return hipGraphExecUpdateErrorNodeTypeChanged;
     auto same = [&](const Node* a, const Node* b) { return partners[a] == b; };
@@ -102,7 +103,7 @@ hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream) {
     if (found.capture) return found.submit(std::make_shared<ChildGraph>(graph, 1));
     refuse_if_capturing(found);
     check_steps(graph, executable.flags & hipGraphInstantiateFlagAutoFreeOnLaunch);
-    for (const auto& node : graph.nodes) {
+    for (Node* node : graph.nodes) {
       if (auto* allocate = dynamic_cast<Allocate*>(node->step.get())) release(allocate->memory);
     }
     if (!reached(executable.last_launch)) found.push(nullptr, executable.last_launch);
@@ -123,9 +124,10 @@ hipError_t hipGraphExecUpdate(hipGraphExec_t handle, hipGraph_t graph, hipGraphN
     // The nodes of the graph that was instantiated go on naming their counterparts.
     auto updated = fresh.clone(0);
     std::map<hipGraphNode_t, hipGraphNode_t> successors;
-    for (size_t i = 0; i < old.nodes.size(); ++i) {
-      successors[handle_of(*old.nodes[i])] = handle_of(*updated->nodes[i]);
-      updated->nodes[i]->enabled = old.nodes[i]->enabled;
+    auto successor = updated->nodes.begin();
+    for (Node* node : old.nodes) {
+      successors[handle_of(*node)] = handle_of(**successor);
+      (*successor++)->enabled = node->enabled;
     }
     updated->clones.clear();
     for (const auto& [original, clone] : old.clones) updated->clones[original] = successors[clone];

@@ -177,7 +177,7 @@ def test_only_its_own_code_objects_load(tmp_path):
 
 
 def test_what_the_back_end_lacks_says_so():
-    assert hip.hipMemAddressReserve(2**21, 0, None, 0)[0] == Status.hipErrorNotSupported
+    assert hip.hipProfilerStart()[0] == Status.hipErrorNotSupported
     state, text = check(hip.hipLinkCreate(0, None, None)), b"define void @f() { ret void }"
     assert (
         hip.hipLinkAddData(state, hip.hipJitInputLLVMBitcode, text, len(text), "ir", 0, None, None)[0]

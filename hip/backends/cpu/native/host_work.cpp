@@ -95,7 +95,9 @@ WordOperations::WordOperations(const hipBatchMemOpNodeParams& given)
     size_t width = width_of(each.operation);
     require(reinterpret_cast<size_t>(each.waitValue.address) % width == 0);
     require(!is_wait(each.operation) || each.waitValue.flags <= hipStreamWaitValueNor);
-    memories.push_back(memory_holding(each.waitValue.address, width));
+    memories.push_back(find_memory(each.waitValue.address));
+    auto wanted = is_wait(each.operation) ? hipMemAccessFlagsProtRead : hipMemAccessFlagsProtReadWrite;
+    require(memories.back() && width <= memories.back()->usable_bytes(each.waitValue.address, wanted, width));
   }
 }
 

@@ -62,6 +62,30 @@ size_t Allocation::bytes_from(const void* address) const {
   return offset < size ? size - offset : 0;
 }
 
+Memory Allocation::mapping_at(const void* address) const {
+  auto after = mappings.upper_bound(static_cast<const char*>(address));
+  if (after == mappings.begin() || !std::prev(after)->second->bytes_from(address)) return nullptr;
+  return std::prev(after)->second;
+}
+
+int Allocation::widest_access() const {
+  int widest = hipMemAccessFlagsProtNone;
+  for (const auto& [device, flags] : access) widest |= flags;
+  return widest;
+}
+
+size_t Allocation::usable_bytes(const void* address, hipMemAccessFlags wanted, size_t enough) const {
+  if (origin != Origin::reserved) return writable || wanted == hipMemAccessFlagsProtRead ? bytes_from(address) : 0;
+  size_t bytes = 0;
+  while (bytes < enough) {
+    const char* next = static_cast<const char*>(address) + bytes;
+    Memory mapping = mapping_at(next);
+    if (!mapping || (mapping->widest_access() & wanted) != wanted) break;
+    bytes += mapping->bytes_from(next);
+  }
+  return bytes;
+}
+
 Memory allocate(Origin origin, size_t bytes, int device) {
   auto memory = std::make_shared<Allocation>(origin, device, nullptr, bytes);
   size_t& used = device_at(device).used_bytes;
@@ -110,8 +134,14 @@ Memory find_memory(const void* address) {
   return size_t(wanted - memory->begin) < reach ? memory : nullptr;
 }
 
-Memory memory_holding(const void* address, size_t bytes, hipError_t status) {
+Memory memory_at(const void* address) {
   Memory memory = find_memory(address);
+  if (memory && memory->origin == Origin::reserved) return memory->mapping_at(address);
+  return memory && memory->bytes_from(address) ? memory : nullptr;
+}
+
+Memory memory_holding(const void* address, size_t bytes, hipError_t status) {
+  Memory memory = memory_at(address);
   require(memory && bytes <= memory->bytes_from(address), status);
   return memory;
 }
@@ -129,7 +159,7 @@ using namespace cpu;
 size_t hipCpuAccessibleBytes(const void* address) {
   size_t bytes = 0;
   api([&] {
-    if (Memory memory = find_memory(address)) bytes = memory->bytes_from(address);
+    if (Memory memory = find_memory(address)) bytes = memory->usable_bytes(address, hipMemAccessFlagsProtRead);
   });
   return bytes;
 }

@@ -130,8 +130,8 @@ void get_range_attribute(void* data, size_t data_size, hipMemRangeAttribute attr
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t* attributes, const void* pointer) {
   return api([&] {
     at(attributes) = {hipMemoryTypeUnregistered, hipInvalidDeviceId, nullptr, nullptr, 0, 0};
-    Memory memory = find_memory(pointer);
-    if (!memory || !memory->bytes_from(pointer)) return;
+    Memory memory = memory_at(pointer);
+    if (!memory) return;
     hipMemoryType type = type_of(*memory);
     void* address = const_cast<void*>(pointer);
     void* on_host = type == hipMemoryTypeDevice ? nullptr : address;

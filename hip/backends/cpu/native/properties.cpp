@@ -109,6 +109,7 @@ size_t attribute_of(const hipDeviceProp_t& p, hipDeviceAttribute_t attribute) {
     IS(TotalConstantMemory, p.totalConstMem);
     IS(TotalGlobalMem, p.totalGlobalMem);
     IS(UnifiedAddressing, p.unifiedAddressing);
+    IS(VirtualMemoryManagementSupported, 1);
     IS(WallClockRate, kClockKilohertz);
     IS(WarpSize, p.warpSize);
     default:  // the rest are features and limits that this device has none of

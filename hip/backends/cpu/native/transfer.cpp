@@ -64,6 +64,10 @@ Box::Box(const Place& place, hipExtent extent, bool on_device) : pitch(place.pit
   require(memory ? sum(start, span) <= memory->bytes_from(place.pitched.ptr) : !on_device);
 }
 
+void Box::require_access(hipMemAccessFlags wanted) const {
+  require(!memory || (memory->live && span <= memory->usable_bytes(first, wanted, span)));
+}
+
 Copy::Copy(const Place& to_place, const Place& from_place, hipExtent bytes, hipMemcpyKind kind)
     : Operation(hipGraphNodeTypeMemcpy),
       params{nullptr, from_place.position, from_place.pitched, nullptr, to_place.position, to_place.pitched, bytes,
@@ -81,8 +85,8 @@ Copy::Copy(const Place& to_place, const Place& from_place, hipExtent bytes, hipM
 }
 
 void Copy::check() const {
-  to.require_writable();
-  from.require_readable();
+  to.require_access(hipMemAccessFlagsProtReadWrite);
+  from.require_access(hipMemAccessFlagsProtRead);
 }
 
 hipError_t Copy::run(const Stream&) {
@@ -156,7 +160,7 @@ Fill::Fill(const hipMemsetParams& params, size_t depth, size_t slice_rows)
   to = Box({{params.dst, pitch, pitch, slice_rows}}, extent, true);
 }
 
-void Fill::check() const { to.require_writable(); }
+void Fill::check() const { to.require_access(hipMemAccessFlagsProtReadWrite); }
 
 hipError_t Fill::run(const Stream&) {
   if (is_empty(extent)) return hipSuccess;

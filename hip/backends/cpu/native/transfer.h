@@ -25,8 +25,7 @@ struct Box {
 
   char* row(size_t y, size_t z) const { return first + z * slice + y * pitch; }
   bool is_pageable() const { return !memory; }
-  void require_readable() const { require(!memory || memory->live); }
-  void require_writable() const { require(!memory || (memory->live && memory->writable)); }
+  void require_access(hipMemAccessFlags wanted) const;
 
   char* first = nullptr;
   size_t pitch = 0, slice = 0, span = 0;

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from codegen.build import source
 from codegen.cuda import DESCRIPTIONS as CUDA_DESCRIPTIONS
-from codegen.description import abi, catalogue, generations, model, storage
+from codegen.description import abi, catalogue, generations, model, storage, upgrade
 from codegen.errors import GenerationError
 from codegen.extract import headers
 from codegen.files import write_if_changed
@@ -38,6 +38,8 @@ def _extract(options: argparse.Namespace) -> None:
     if options.older:
         store = generations.Older(options.output or generations.OLDER / generations.name_of(described["hip"]))
     for name, each in described.items():
+        if not options.older and name in store:
+            each = upgrade.keeping_names(store[name], each)
         write_if_changed(store.path(name), store.text_of(each))
         print(f"{name} {each.version}: {len(each.functions)} functions, {len(each.all(model.Skipped))} left out")
 

@@ -1,7 +1,8 @@
 """Whether code compiled against one description may call a library of another.
 
 Only what reaches the machine counts. Names of types, `const` and signedness do not, and a handle is a handle
-whatever it points to. An enum may gain members, and a record may give its reserved bytes a meaning.
+whatever it points to. An enum may gain members, a record may give its reserved bytes a meaning, and a record that
+states its own size may grow.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from codegen.description.ctype import Array, CType, Named, Pointer
 
 _RESERVED = re.compile(r"reserved|unused|^_*pad", re.IGNORECASE)
 _COUNTER = re.compile(r"(Num[A-Z]\w*s|_NUM_\w+S)$")
-_LIMIT = re.compile(r"(count|range|max|last|end)$", re.IGNORECASE)
+_LIMIT = re.compile(r"(count|range|max|last|end|tbd)$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ def meaningful_values(scope: model.Description, enum: model.Enum) -> dict[str, i
         for name, value in members.items()
         if not _RESERVED.search(name) and not _COUNTER.search(name) and not (value == top and _LIMIT.search(name))
     }
+
+
+def states_its_size(declaration: model.TypeDeclaration | None) -> bool:
+    """RCCL's structs begin with their size and a magic number, and it copies no more of one than both sides know."""
+    return isinstance(declaration, model.Record) and [each.name for each in declaration.fields[:2]] == ["size", "magic"]
 
 
 class Comparison:
@@ -92,7 +98,7 @@ class Comparison:
     def _declarations(self, ours: Named, theirs: Named) -> str:
         one, other = self.ours.declaration(ours), self.theirs.declaration(theirs)
         sizes = self.ours.sizeof(ours), self.theirs.sizeof(theirs)
-        if sizes[0] != sizes[1]:
+        if sizes[0] != sizes[1] and not (states_its_size(one) and states_its_size(other)):
             return f"{ours.name} has {sizes[0]} bytes against {sizes[1]}"
         if isinstance(one, model.Record) and isinstance(other, model.Record):
             return self._records(one, other)

@@ -16,6 +16,7 @@ from codegen.description.catalogue import Library
 
 OLDER = storage.SHIPPED / "older"
 _ABSENT = "absent"
+_RELEASES = {"7.15": "10.0"}  # Before these, ROCm and its HIP had one version.
 
 
 def numbers(version: str) -> tuple[int, ...]:
@@ -78,7 +79,13 @@ class Older(storage.Store):
 
 
 def name_of(hip: model.Description) -> str:
+    """A generation goes by its HIP's version, which is all that a loaded runtime can tell."""
     return ".".join(hip.version.split(".")[:2])
+
+
+def release_of(hip: model.Description) -> str:
+    """The ROCm release that carries this HIP."""
+    return _RELEASES.get(name_of(hip), name_of(hip))
 
 
 @cache

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
-from codegen.description import model
+from codegen.description import generations, model
 from codegen.files import ROOT
 
 
@@ -15,12 +15,13 @@ def text(descriptions: Mapping[str, model.Description], known: Iterable[str]) ->
     macros = {each.name: each.value for each in descriptions["hip"].all(model.Constant)}
     major, minor, patch = (int(macros.get(f"HIP_VERSION_{part}", 0)) for part in ("MAJOR", "MINOR", "PATCH"))
     commit = str(macros.get("HIP_VERSION_GITHASH", ""))
+    release = generations.numbers(generations.release_of(descriptions["hip"]))
     values: dict[str, object] = {
         "VERSION": own,
         "LONG_VERSION": f"{own}+hip{major}.{minor}.{patch}",
-        "ROCM_VERSION": major * 10**7 + minor * 10**5,
-        "ROCM_VERSION_NAME": f"{major}.{minor}.0",
-        "ROCM_VERSION_TUPLE": (major, minor, 0),
+        "ROCM_VERSION": release[0] * 10**7 + release[1] * 10**5,
+        "ROCM_VERSION_NAME": f"{release[0]}.{release[1]}.0",
+        "ROCM_VERSION_TUPLE": (*release, 0),
         "HIP_VERSION": major * 10**7 + minor * 10**5 + patch,
         "HIP_VERSION_NAME": f"{major}.{minor}.{patch}" + f"-{commit}" * bool(commit),
         "HIP_VERSION_TUPLE": (major, minor, patch, commit),

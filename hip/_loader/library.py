@@ -26,7 +26,7 @@ _ADVICE = (
 class Library:
     """One of ROCm's libraries, or a back end's stand-in for it."""
 
-    rocm = "7.2"  # the ROCm that the bindings describe, as the last library to be imported has said
+    rocm = "7.15"  # the ROCm that the bindings describe, as the last library to be imported has said
 
     def __init__(
         self,

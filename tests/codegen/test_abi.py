@@ -31,6 +31,7 @@ CHANGED = [
         "enum e { a = 1 }; struct s { s *next; e *kinds[2]; };" + TAKES_S,
         "p: s.kinds: a is 0 against 1",
     ),
+    ("struct s { long size, magic, a; };" + TAKES_S, "struct s { long size, magic, b, a; };" + TAKES_S, "p: s.a is at"),
     ("int f(void (*done)(int));", "int f(void (*done)(int, int));", "done: 1 parameters against 2"),
 ]
 UNCHANGED = [
@@ -42,6 +43,8 @@ UNCHANGED = [
     ("struct s { char reserved[16]; };" + TAKES_S, "struct s { long n; char reserved[8]; };" + TAKES_S),
     ("enum e { a, eCount };" + TAKES_E, "enum e { a, b, eCount };" + TAKES_E),
     ("enum e { a, eNumKinds, z = 9 };" + TAKES_E, "enum e { a, b, eNumKinds, z = 9 };" + TAKES_E),
+    ("enum e { a, eTbd };" + TAKES_E, "enum e { a, b, eTbd };" + TAKES_E),
+    ("struct s { long size, magic; };" + TAKES_S, "struct s { long size, magic, more; };" + TAKES_S),
     ("enum e { a, name };" + TAKES_E, "enum e { a, eUnused1 };" + TAKES_E),
     ("enum old { a = 7 }; int f(old k);", "enum e { z = 7 };\n#define a z\n" + TAKES_E),
 ]
@@ -89,7 +92,8 @@ def test_the_soname_follows_the_headers_version(name, version, soname):
 
 
 def test_the_manuals_table_of_generations():
-    rows = re.findall(r"^\| (\d+\.\d+) \|[^|]*((?:\| \d+ )+)\|$", (ROOT / "docs/rocm-versions.md").read_text(), re.M)
+    page = (ROOT / "docs/rocm-versions.md").read_text()
+    rows = re.findall(r"^\| [\d.]+ \| (\d+\.\d+) \|[^|]*((?:\| \d+ )+)\|$", page, re.M)
     counted = {}
     for rocm, store in generations.known().items():
         names = [name for name, each in catalogue.load().items() if name in store and not each.keep_shipped]
@@ -125,4 +129,7 @@ def test_diff_of_two_files(tmp_path):
 
 def test_diff_of_nothing_says_what_it_takes():
     done = diff("4.0")
-    assert (done.returncode, done.stderr) == (1, "error: '4.0' is no file or folder, and none of 5.2, 5.7, 6.4, 7.2\n")
+    assert (done.returncode, done.stderr) == (
+        1,
+        "error: '4.0' is no file or folder, and none of 5.2, 5.7, 6.4, 7.2, 7.15\n",
+    )

@@ -12,6 +12,7 @@ import pytest
 
 from codegen.build import project
 from codegen.description import abi, catalogue, generations, model, storage
+from codegen.emit import c_header
 from codegen.extract import headers
 from codegen.plan import foreign
 from codegen.plan.library import plan_library
@@ -22,8 +23,7 @@ from tools import debian
 
 LIBRARIES = catalogue.load()
 PACKAGES = json.loads(Path(__file__).with_name("described_packages.json").read_text())
-CASES = [(rocm, name) for rocm, store in generations.known().items() for name in LIBRARIES if name in store]
-CASES = [(rocm, name) for rocm, name in CASES if not LIBRARIES[name].keep_shipped]
+CASES = [(rocm, name) for rocm in GENERATIONS for name in LIBRARIES if name in generations.known()[rocm]]
 
 
 def newer_packages(generation):
@@ -37,7 +37,8 @@ def newer_packages(generation):
 
 
 def test_every_generation_in_the_archive_is_known():
-    assert set(GENERATIONS) == set(generations.known()) == set(PACKAGES)
+    """The archive has none as new as the committed one, which test_amd_wheels.py checks."""
+    assert GENERATIONS[::-1] == list(generations.known())[:-1] == list(PACKAGES)[::-1]
 
 
 @pytest.mark.parametrize(("generation", "name"), CASES)
@@ -55,8 +56,7 @@ def test_regenerating_finds_no_difference(generation, name):
 
 @pytest.mark.parametrize(("generation", "name"), CASES)
 def test_layouts_values_and_signatures_are_the_compilers(generation, name, tmp_path):
-    is_committed = generation == GENERATIONS[0] and not newer_packages(generation)
-    description = storage.Store()[name] if is_committed else described(generation)[name]
+    description = described(generation)[name]
     includes = headers.of_library(LIBRARIES[name], [include(generation)])
     flags = [f"-I{include(generation)}", *LIBRARIES[name].flags]
     wrong, facts = layout_program.check(description, includes, flags, tmp_path)
@@ -64,15 +64,41 @@ def test_layouts_values_and_signatures_are_the_compilers(generation, name, tmp_p
     assert facts > len(description.functions) > 0
 
 
-@pytest.mark.parametrize("generation", GENERATIONS[1:])
+@pytest.mark.parametrize("generation", GENERATIONS)
 def test_differences_stand_for_the_whole_description(generation, tmp_path):
     """Whichever ROCm a build is from, the guard finds in the differences what it would in the headers."""
     older = generations.Older(tmp_path)
     for name, whole in described(generation).items():
         older.path(name).write_text(older.text_of(whole))
-        for build in (described(each)[name] for each in GENERATIONS if name in described(each)):
+        builds = [described(each)[name] for each in GENERATIONS if name in described(each)]
+        for build in (generations.shipped()[name], *builds):
             short, full = abi.compare(build, older[name]), abi.compare(build, whole)
             assert (set(short.changed), short.symbols, short.missing) == (set(full.changed), full.symbols, full.missing)
+
+
+@pytest.mark.parametrize("name", [name for generation, name in CASES if generation == "7.2"])
+def test_programs_written_for_7_2_find_every_name_and_call_every_function(name):
+    old, new = described("7.2")[name], generations.shipped()[name]
+
+    def names(scope):
+        declared = {each.name for each in scope.declarations if not isinstance(each, model.Skipped)}
+        keywords = {(each.name, param.name) for each in scope.functions.values() for param in each.params}
+        return declared | keywords | set(scope.members)
+
+    assert names(old) - names(new) == set()
+    assert abi.compare(new, old).changed == {}
+
+
+@pytest.mark.parametrize("name", LIBRARIES)
+def test_the_emitted_c_has_the_committed_layouts_and_values(name, tmp_path):
+    description = generations.shipped()[name]
+    for each in description.closure:
+        (tmp_path / "plain").mkdir(exist_ok=True)
+        (tmp_path / f"plain/{each.library}.h").write_text(c_header.abi_header(each))
+    renames = [f"-D{each.name}={each.symbol}" for each in description.functions.values() if each.renamed]
+    wrong, facts = layout_program.check(description, [f"plain/{name}.h"], [f"-I{tmp_path}", *renames], tmp_path)
+    assert not wrong, wrong[:3000]
+    assert facts > len(description.functions) > 0
 
 
 def test_nothing_is_left_out_but_what_has_no_c_abi():
@@ -108,7 +134,7 @@ def plan_of(folder, library, function):
     return json.loads(entries[json.loads(index)["own"][function] :].partition("\n")[0])
 
 
-@pytest.mark.parametrize("generation", GENERATIONS[1:-1])
+@pytest.mark.parametrize("generation", GENERATIONS[:-1])
 def test_the_generations_that_no_test_compiles_are_emitted(generation, tmp_path):
     documentation = {name: each.documentation for name, each in extracted(generation).items()}
     generated(tmp_path, described(generation), documentation)
@@ -140,7 +166,7 @@ def form(function):
     return [(p.name, p.is_output and p.need, p.written, p.slot in checked) for p in function.params]
 
 
-@pytest.mark.parametrize(("generation", "name"), [case for case in CASES if case[0] != GENERATIONS[0]])
+@pytest.mark.parametrize(("generation", "name"), CASES)
 def test_an_unchanged_function_has_the_same_python_form_in_every_build(generation, name):
     ours, theirs = committed_plan(name), described(generation)[name]
     found = plan_library(LIBRARIES[name], foreign.fitted(theirs, ours.scope), strict=False).functions

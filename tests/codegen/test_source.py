@@ -54,7 +54,7 @@ def choose(tmp_path):
 def test_without_rocm_the_committed_descriptions_serve(choose, monkeypatch, tmp_path):
     monkeypatch.setenv("ROCM_PATH", str(tmp_path))  # a runtime without headers
     chosen, lines = choose()
-    assert lines == ["Generating from the committed descriptions (HIP 7.2.53211): hip"]
+    assert lines == ["Generating from the committed descriptions (HIP 7.15.26333): hip"]
     assert not chosen.documentation
 
 

@@ -72,7 +72,7 @@ def test_a_refusal_reaches_the_caller_with_both_versions_and_the_command(tmp_pat
         print(hipblas.hipblasDestroy(None)[0].name)
     """
     message = (
-        f"hipblasGemmEx: its ABI in these bindings (hipblas 3.2.0 of ROCm 7.2) is not the one in {blas} (with HIP "
+        f"hipblasGemmEx: its ABI in these bindings (hipblas 3.6.0 of ROCm 7.15) is not the one in {blas} (with HIP "
         "6.4.43484): aType: HIPBLAS_R_16F is 2 against 150. Other functions are not affected. Rebuild for that ROCm, "
         f"in hip-bindings' source: `HIP_PYTHON_HEADERS='{root}' pip install .` or `./build.sh --rocm '{root}'`."
     )
@@ -86,6 +86,7 @@ def test_all_of_hipblas_over_each_soname(tmp_path, number, is_changed):
     library(tmp_path / f"lib/libhipblas.so.{number}", succeeds(*functions))
     expected = {name for name in functions if any(part in name for part in is_changed.split("|"))}
     refused = set(refusals(tmp_path, "hipblas", functions)[0])
+    expected -= {"hipblasSyrkEx", "hipblasHerkEx"}  # These are newer than every change.
     assert refused <= expected
     # The 64-bit forms came later: an old library lacks them, which is another error.
     assert refused >= {name for name in expected if number == 2 or not name.endswith(("_64", "WithFlags"))}
@@ -113,7 +114,7 @@ def test_a_newer_major_version_warns_once_and_works(tmp_path, file, reported):
     library(tmp_path / "lib/libhipblas.so.4", succeeds("hipblasGemmEx"))
     refused, (warning,) = refusals(tmp_path, "hip", FUNCTIONS, "hipblas.hipblasGemmEx")
     assert not refused
-    assert "is newer than any that these bindings (hip 7.2.53211 of ROCm 7.2) know" in warning
+    assert "is newer than any that these bindings (hip 7.15.26333 of ROCm 7.15) know" in warning
 
 
 def test_a_version_before_the_oldest_warns_and_is_held_to_the_oldest(tmp_path):

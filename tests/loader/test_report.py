@@ -24,7 +24,7 @@ def test_an_older_runtime(tmp_path):
     assert facts["backend"] == {"name": "rocm", "reason": "ROCm's runtime was found"}
     assert facts["devices"][1] == {"index": 1, "name": "card 1 \ufffd", "architecture": None, "memory_bytes": 16 << 30}
     found = facts["libraries"]["hip"]
-    assert (found["path"], found["version"], found["described"]) == (str(file), "60443484", "7.2.53211")
+    assert (found["path"], found["version"], found["described"]) == (str(file), "60443484", "7.15.26333")
     assert "hipGraphKernelNodeSetAttribute" in found["refused"]
     assert "HIP 6.4.43484" in found["mismatch"]
     for part in (

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import hip
-from codegen.description import catalogue, ctype, model
+from codegen.description import abi, catalogue, ctype, model
 from codegen.description.storage import Store
 from codegen.emit import c_header, c_layer, plan_file
 from codegen.emit.c_text import declare
@@ -26,15 +26,27 @@ LIBRARIES, STORE = catalogue.load(), Store()
 TOTAL = sum(len(STORE[name].functions) for name in LIBRARIES)
 
 
+def in_real_headers(name):
+    """The symbols that the newest packaged headers declare as the committed description does."""
+    packaged = real_headers.described("7.2").get(name)
+    if packaged is None:
+        return set()
+    changed = abi.compare(STORE[name], packaged).changed
+    return {each.symbol for each in packaged.functions.values() if each.name not in changed}
+
+
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
+    """A function that no package's headers have is recorded against its description."""
     folder, parts = tmp_path_factory.mktemp("recorder"), {}
     for name, each in LIBRARIES.items():
         (folder / f"{name}.h").write_text(c_header.abi_header(STORE[name]))
-        headers = [h for h in each.headers + each.optional_headers if (real_headers.include() / h).is_file()]
-        # No package has hipDNN's headers, so it alone is recorded against its description.
-        flags = [*each.flags, f"-I{real_headers.include()}"] if headers else [f"-I{folder}"]
-        parts[name] = headers or [f"{name}.h"], flags, [f.symbol for f in STORE[name].functions.values()]
+        symbols, real = {function.symbol for function in STORE[name].functions.values()}, in_real_headers(name)
+        if real:
+            headers = [h for h in each.headers + each.optional_headers if (real_headers.include() / h).is_file()]
+            parts[name] = headers, [*each.flags, f"-I{real_headers.include()}"], sorted(symbols & real)
+        if symbols - real:
+            parts[f"{name}_described"] = [f"{name}.h"], [f"-I{folder}"], sorted(symbols - real)
     return recorder.build(folder, parts)
 
 

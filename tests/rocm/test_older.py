@@ -74,7 +74,7 @@ def refused(generation, **build):
 def test_the_default_build_refuses_what_changed_and_nothing_else():
     found = refused(OLD)
     assert list(found) == CHANGED
-    for part in ("hip 7.2.53211", "HIP 5.2.21153", "1472 bytes against 792", "./build.sh --rocm"):
+    for part in ("hip 7.15.26333", "HIP 5.2.21153", "1472 bytes against 792", "./build.sh --rocm"):
         assert part in found["hipGetDeviceProperties"]
 
 

@@ -1,7 +1,7 @@
-"""Each enum and record conversion, against the C compiler's view of ROCm's real headers and of CUDA's.
+"""Each enum and record conversion, against the C compiler's view of both sides.
 
-The conversions are compiled against our own declarations. The members' values, and the places of the fields that the
-test writes and reads, come from the real ones.
+The members' values, and the places of the fields that the test writes and reads, come from CUDA's real headers. No
+package has ROCm 10's, so HIP's come from the C of its description, which tests/codegen holds against AMD's sources.
 """
 
 import ctypes
@@ -11,9 +11,7 @@ import pytest
 
 from codegen.cuda.mapping.conversions import Conversions
 from codegen.cuda.mapping.relations import Arrays, Enums, Pointers, Records
-from codegen.description import catalogue
 from codegen.emit import c_header
-from tests.support import real_headers
 from tests.support.nvidia.translations import CUDA, CUDA_LIBRARIES, HIP, LIBRARIES, STATUSES, translation
 from tests.support.processes import run
 from tools import nvidia_wheels
@@ -76,10 +74,8 @@ def questions(side):
             yield from (f"offsetof({name}, {path})", f"sizeof((({name} *)0)->{path})")
 
 
-def answers(side, libraries, flags, folder):
+def answers(side, headers, flags, folder):
     asked = sorted(set(questions(side)))
-    headers = [header for each in libraries for header in each.headers + each.optional_headers]
-    headers = [header for header in headers if header != "hip/hip_ext.h"]  # only hipcc can compile it
     source = "".join(f"#include <{header}>\n" for header in ["stddef.h", "stdio.h", *headers])
     source += f"const long long values[] = {{{', '.join(f'(long long)({each})' for each in asked)}}};\n"
     source += 'int main() { for (long long value : values) printf("%lld\\n", value); }'
@@ -89,10 +85,13 @@ def answers(side, libraries, flags, folder):
 
 @pytest.fixture(scope="module")
 def real(tmp_path_factory):
-    folder, rocm = tmp_path_factory.mktemp("real"), [catalogue.load()[name] for name in LIBRARIES]
+    folder = tmp_path_factory.mktemp("real")
+    for name in LIBRARIES:
+        (folder / f"{name}.h").write_text(c_header.abi_header(HIP[name]))
+    cudas = [header for each in CUDA_LIBRARIES.values() for header in each.headers + each.optional_headers]
     return {
-        "hip": answers("hip", rocm, ["-D__HIP_PLATFORM_AMD__", f"-I{real_headers.include()}"], folder),
-        "cuda": answers("cuda", CUDA_LIBRARIES.values(), [f"-I{nvidia_wheels.toolkit()}/include"], folder),
+        "hip": answers("hip", [f"{name}.h" for name in LIBRARIES], [f"-I{folder}"], folder),
+        "cuda": answers("cuda", cudas, [f"-I{nvidia_wheels.toolkit()}/include"], folder),
     }
 
 
@@ -189,5 +188,7 @@ def test_the_pairs_are_the_expected_ones():
 
 
 def test_only_results_have_fields_that_cuda_lacks():
-    """An input's would be lost on the way."""
-    assert {each.hip.name for each in RECORDS if each.hip_only} == {"hipDeviceProp_tR0600", "hipPointerAttribute_t"}
+    """An input's would be lost on the way. Those of ncclConfig_t are refused before it is converted."""
+    lacking = {each.hip.name: each.hip_only for each in RECORDS if each.hip_only}
+    assert lacking.pop("ncclConfig_v22800") == ("graphUsageMode", "numRmaCtx", "maxP2pPeers")
+    assert set(lacking) == {"hipDeviceProp_tR0600", "hipPointerAttribute_t"}

@@ -2,11 +2,13 @@
 
 import ctypes
 import os
+import struct
 import threading
 from ctypes import byref, c_size_t, c_void_p
 
 import pytest
 
+from hip import rccl
 from tests.support.nvidia.nvrtc import compiled
 from tests.support.nvidia.recorder import store
 
@@ -148,3 +150,23 @@ def test_the_linker_takes_our_bitcode_as_ptx_and_refuses_llvms(cuda):
         )
     assert [(each["type"], each["size"]) for each in cuda.arguments("cuLinkAddData")] == [(1, len(ptx))] * 2
     assert cuda.hip.hiprtcLinkDestroy(link) == 0
+
+
+def split_with(cuda, config):
+    """The status, and the size and version of the struct that NCCL was given."""
+    seen = []
+    cuda.answers["ncclCommSplit"] = lambda config, **_: seen.extend(struct.unpack("NII", ctypes.string_at(config, 16)))
+    return cuda.hip.ncclCommSplit(c_void_p(0xC0), 0, 0, byref(c_void_p()), config), seen[::2]
+
+
+def test_nccl_hears_of_no_more_of_a_config_than_it_is_given(cuda):
+    current = bytes(rccl.NCCL_CONFIG_INITIALIZER)
+    assert split_with(cuda, current) == (0, [80, 22809])
+    of_rocm_7_2 = struct.pack("NII", 72, 0xCAFEBEEF, 22707) + current[16:72] + b"\x01" * 24
+    assert split_with(cuda, of_rocm_7_2) == (0, [72, 22707])
+
+
+def test_a_config_field_that_nccl_lacks_is_refused(cuda):
+    config = rccl.ncclConfig_t.fromObj(bytes(rccl.NCCL_CONFIG_INITIALIZER))
+    config.maxP2pPeers = 4
+    assert split_with(cuda, bytes(config)) == (rccl.ncclResult_t.ncclInvalidUsage, [])

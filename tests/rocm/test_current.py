@@ -42,7 +42,8 @@ def test_the_maths_libraries_versions():
 
 def test_every_status_has_the_name_that_the_runtime_gives_it():
     found = call(ROCM, "error_names")
-    named = {int(value): name for value, name in found["names"].items() if name != "hipErrorUnknown"}
+    no_error = ("hipErrorUnknown", "hipErrorTbd")  # The second only marks the enum's end, which later releases move.
+    named = {int(value): name for value, name in found["names"].items() if name not in no_error}
     assert len(named) > 70
     assert {value: hip.hipError_t[name] for value, name in named.items()} == {value: value for value in named}
     assert found["words"] == "out of memory"

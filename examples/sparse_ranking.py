@@ -26,7 +26,8 @@ x, y = (check(hipsparse.hipsparseCreateDnVec(PAGES, values, double)) for values 
 alpha, beta = np.array([DAMPING]), np.array([1 - DAMPING])
 as_it_is, algorithm = hipsparse.HIPSPARSE_OPERATION_NON_TRANSPOSE, hipsparse.HIPSPARSE_SPMV_ALG_DEFAULT
 product = handle, as_it_is, alpha, matrix, x, beta, y, double, algorithm
-buffer = check(hip.hipMalloc(check(hipsparse.hipsparseSpMV_bufferSize(*product)) or 1))
+# If the product needs no bytes, hipMalloc gives a null pointer, and ROCm accepts no other.
+buffer = check(hip.hipMalloc(check(hipsparse.hipsparseSpMV_bufferSize(*product))))
 for _ in range(60):
     check(hip.hipMemcpyDtoD(new_ranks, restart, uniform.nbytes))
     check(hipsparse.hipsparseSpMV(*product, buffer))

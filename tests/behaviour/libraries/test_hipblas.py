@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from hip import check, hip, hipblas
+from tests.support.backend import ON_ROCM
 from tests.support.blas import EVERYWHERE, check_routine
 from tests.support.operands import assert_close, data_type, random
 from tests.support.queues import captured, held
@@ -81,10 +82,10 @@ def test_an_empty_vector_measures_zero(blas, upload):
     assert (norm[0], index[0]) == (0, 0)
 
 
-def test_the_norm_does_not_overflow(blas, upload):
+def test_the_norm_does_not_overflow_except_on_rocm(blas, upload):
     norm = np.zeros(1, "f4")
     check(hipblas.hipblasSnrm2(blas, 2, upload(np.array([3e30, 4e30], "f4")), 1, norm))
-    assert_close(norm, [5e30])
+    assert_close(norm, [np.inf if ON_ROCM else 5e30])  # rocBLAS sums the squares without scaling them.
 
 
 @pytest.mark.parametrize("wrong", [{"m": -1}, {"lda": 2}, {"incx": 0}, {"incy": 0}], ids=str)

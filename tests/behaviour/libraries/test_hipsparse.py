@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from hip import check, hip, hipsparse
+from hip import Error, check, hip, hipsparse
+from tests.support.backend import ON_ROCM
 from tests.support.operands import PRECISIONS, assert_close, data_type, random
 from tests.support.queues import captured
 
@@ -65,7 +66,9 @@ def scattered(rng, shape, dtype):
 
 def staged(name, upload, *arguments):
     """The size query and the analysis; then a function that runs the operation."""
-    buffer = upload(np.zeros(check(getattr(hipsparse, f"hipsparse{name}_bufferSize")(*arguments)), np.uint8))
+    size = check(getattr(hipsparse, f"hipsparse{name}_bufferSize")(*arguments))
+    # Where ROCm asks for no bytes, it refuses any buffer but NULL.
+    buffer = None if ON_ROCM and size == 0 else upload(np.zeros(size, np.uint8))
     if analyse := getattr(hipsparse, f"hipsparse{name}_preprocess", None):
         check(analyse(*arguments, buffer))
     return lambda: check(getattr(hipsparse, f"hipsparse{name}")(*arguments, buffer))
@@ -83,8 +86,14 @@ def test_matrix_times_vector(sparse, describe, upload, rng, letter, trans, form,
         describe.vector(x, const),
         describe.vector(y),
     )
+    product = sparse, operation, alpha, matrix, vector, beta, result, data_type(dtype)
     algorithm = hipsparse.HIPSPARSE_SPMV_ALG_DEFAULT
-    staged("SpMV", upload, sparse, operation, alpha, matrix, vector, beta, result, data_type(dtype), algorithm)()
+    if ON_ROCM and (form, trans) in [("Csr", "T"), ("Csr", "C"), ("Csc", "N")]:
+        # ROCm's default algorithm needs the factor, as applied, to be stored by rows.
+        with pytest.raises(Error, match="NOT_SUPPORTED"):
+            staged("SpMV", upload, *product, algorithm)()
+        algorithm = hipsparse.HIPSPARSE_SPMV_CSR_ALG2
+    staged("SpMV", upload, *product, algorithm)()
     assert_close(values.get(), alpha * (apply(a) @ x) + beta * y)
 
 
@@ -117,7 +126,7 @@ def test_a_graph_repeats_a_product_with_scalars_on_the_device(sparse, describe, 
     assert_close(values.get(), 6 * a @ x)
 
 
-def test_sizes_that_disagree_are_refused(sparse, describe):
+def test_sizes_that_disagree_are_refused_except_on_rocm(sparse, describe):
     operands = (
         describe.matrix("Csr", np.eye(3))[0],
         describe.vector(np.ones(4))[0],
@@ -126,7 +135,8 @@ def test_sizes_that_disagree_are_refused(sparse, describe):
     )
     types = hip.HIP_R_64F, hipsparse.HIPSPARSE_SPMV_ALG_DEFAULT
     status = hipsparse.hipsparseSpMV_bufferSize(sparse, PLAIN, np.ones(1), *operands, *types)[0]
-    assert status == hipsparse.HIPSPARSE_STATUS_INVALID_VALUE
+    # ROCm does not compare the vectors' lengths with the matrix.
+    assert status == (hipsparse.HIPSPARSE_STATUS_SUCCESS if ON_ROCM else hipsparse.HIPSPARSE_STATUS_INVALID_VALUE)
 
 
 @pytest.mark.parametrize("form", ["Csr", "Coo", "Csc"])
@@ -200,4 +210,5 @@ def test_vectors_and_dense_matrices_read_back(describe, upload):
 
 def test_version_and_status_names(sparse):
     assert check(hipsparse.hipsparseGetVersion(sparse)) > 0
-    assert "INVALID_VALUE" in str(hipsparse.hipsparseGetErrorName(hipsparse.HIPSPARSE_STATUS_INVALID_VALUE)[-1])
+    name = str(hipsparse.hipsparseGetErrorName(hipsparse.HIPSPARSE_STATUS_INVALID_VALUE)[-1])
+    assert "INVALID_VALUE" in name.upper()  # ROCm gives rocSPARSE's name, rocsparse_status_invalid_value.

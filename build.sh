@@ -12,7 +12,7 @@ usage: ./build.sh [COMMAND] [--libs A,B] [--rocm DIR] [--sanitize] [-- ARGUMENTS
   docs           also build the manual, into build/docs
   bench          also time the calls beside hip-python's; ARGUMENTS go to the benchmark
 
-  --libs A,B     build only these libraries, and those that they need
+  --libs A,B     build only these libraries, and those that they need; "cuda" names the CUDA layer
   --rocm DIR     build from the headers in DIR/include; "none" takes the committed descriptions
   --sanitize     with test: run the runtime's tests under AddressSanitizer and UBSan
 

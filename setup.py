@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from setuptools import Extension, setup
+from setuptools import Distribution, setup
 from setuptools.command.build_ext import build_ext
 
 ROOT = Path(__file__).resolve().parent
@@ -22,6 +22,13 @@ def needs_of_headers() -> list[str]:
         sys.exit(f"error: {error}")
 
 
+class BinaryDistribution(Distribution):  # type: ignore[misc]
+    """The extension modules are not known until they are generated, so none is declared to setuptools."""
+
+    def has_ext_modules(self) -> bool:
+        return True
+
+
 class GenerateAndCompile(build_ext):  # type: ignore[misc]
     def run(self) -> None:
         from codegen.build.project import build_project
@@ -30,20 +37,14 @@ class GenerateAndCompile(build_ext):  # type: ignore[misc]
         try:
             if not (self.inplace or self.editable_mode):
                 build_project(Path(self.build_lib), Path(self.build_temp))
-            elif not os.environ.get("HIP_BINDINGS_BUILT"):  # build.sh has, with its own options
+            elif not os.environ.get("HIP_BINDINGS_BUILT"):  # build.sh has built it, with its own options
                 build_project()
         except GenerationError as error:
             sys.exit(f"error: {error}")
 
-    def get_outputs(self) -> list[str]:
-        return []
-
-    def get_output_mapping(self) -> dict[str, str]:
-        return {}
-
 
 setup(
-    ext_modules=[Extension("hip._runtime.core", [])],  # makes the wheel a binary one
+    distclass=BinaryDistribution,
     cmdclass={"build_ext": GenerateAndCompile},
     setup_requires=needs_of_headers(),
 )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import sys
-from functools import partial
 from pathlib import Path
 
 from codegen.build import source
@@ -22,13 +21,13 @@ def _names(text: str) -> list[str]:
 def _build(options: argparse.Namespace) -> None:
     from codegen.build.project import build_project
 
-    build_project(libraries=options.libs, report=partial(print, flush=True), rocm=options.rocm)
+    build_project(libraries=options.libs, rocm=options.rocm)
 
 
 def _sanitize(_: argparse.Namespace) -> None:
     from codegen.build.sanitized import build_sanitized
 
-    build_sanitized(print)
+    build_sanitized()
 
 
 def _extract(options: argparse.Namespace) -> None:

@@ -8,9 +8,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 
-def write_if_changed(path: Path, text: str) -> Path:
+def write_if_changed(path: Path, content: str | bytes) -> Path:
     """An unchanged file keeps its time, so nothing is rebuilt for it; a changed one is replaced in one step."""
-    data = text.encode()
+    data = content.encode() if isinstance(content, str) else content
     if not path.is_file() or path.read_bytes() != data:
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_name(f".{path.name}.{os.getpid()}")

@@ -30,10 +30,9 @@ class Build:
     descriptions: dict[str, model.Description]
     output: Path  # the folder that holds the package `hip`: the checkout, or a wheel's staging area
     work: Path  # for what is not installed
-    flags: list[str] = field(default_factory=list)  # for every compiler and linker command
     installed: set[Path] = field(default_factory=set)
     foreign: bool = False  # the descriptions come from local headers, so they may lack any name
-    documentation: dict[str, dict[str, str]] = field(default_factory=dict)  # those headers', by library and function
+    documentation: dict[str, dict[str, str]] = field(default_factory=dict)  # from headers, by library and function
 
     def install(self, relative: str, text: str) -> Path:
         """Writes a generated file of the installed packages."""

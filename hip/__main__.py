@@ -29,11 +29,11 @@ def _libraries() -> dict[str, Library]:
     """Those that are built."""
     names = [module.name for module in pkgutil.iter_modules(hip.__path__) if module.name.startswith("c")]
     found = (getattr(importlib.import_module(f"hip.{name}"), "_library", None) for name in names)
-    return {each.name: each for each in found if isinstance(each, Library)}
+    return {each.entry.name: each for each in found if isinstance(each, Library)}
 
 
 def _library(library: Library) -> dict[str, Any]:
-    facts: dict[str, Any] = {"described": library.version or None, "path": None, "version": None}
+    facts: dict[str, Any] = {"described": library.entry.version or None, "path": None, "version": None}
     try:
         if selection.backend():
             facts["path"] = f"hip.backends.{selection.choice().name}"
@@ -42,7 +42,8 @@ def _library(library: Library) -> dict[str, Any]:
             facts |= {"path": os.path.realpath(guard.path), "generation": guard.found, "refused": guard.changed()}
             facts["version"] = os.path.basename(facts["path"]).partition(".so.")[2] or None
             facts["mismatch"] = guard.mismatch() or None
-        if library.version_call and (reported := discovery.stored_int(library.address(library.version_call))):
+        version_call = library.entry.version_call
+        if version_call and (reported := discovery.stored_int(library.address(version_call))):
             facts["version"] = str(reported)
     except discovery.NotFound as error:
         facts["sought"] = error.tried
@@ -83,7 +84,7 @@ def collect() -> dict[str, Any]:
     facts: dict[str, Any] = {
         "format": FORMAT,
         "version": hip.__version__,
-        "described_hip": libraries["hip"].version,
+        "described_hip": libraries["hip"].entry.version,
         "python": platform.python_version(),
         "platform": platform.platform(),
         "environment": {name: os.environ[name] for name in _VARIABLES if name in os.environ},

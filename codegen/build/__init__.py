@@ -1,1 +1,1 @@
-"""Generating and compiling everything, in parallel, and only what has changed."""
+"""What to generate and compile. Ninja runs the steps, in parallel, and only those that are out of date."""

@@ -1,4 +1,4 @@
-"""Targets to shared objects."""
+"""The commands that turn targets into shared objects. They honour CC, CXX, CYTHON and the usual flag variables."""
 
 from __future__ import annotations
 
@@ -6,78 +6,96 @@ import os
 import shlex
 import sys
 import sysconfig
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
-from codegen.build import steps
-from codegen.build.steps import short
-from codegen.files import ROOT
-from codegen.targets import Build, Target
+from codegen.build.ninja import NinjaFile, relative
+from codegen.errors import GenerationError
+from codegen.targets import Target
 
 _CYTHON_DIRECTIVES = "language_level=3,binding=False,auto_pickle=False"
+# Cython's output replaces the C file only if it differs, so that `restat` can spare the C compiler's far longer run.
+_RULES = """
+rule cython
+  command = $arguments $in -o $out.new && { cmp -s $out.new $out || cp $out.new $out; } && rm $out.new
+  depfile = $out.new.dep
+  deps = gcc
+  restat = 1
+  description = Translating $in
+
+rule compile
+  command = $arguments -MMD -MF $out.d -c $in -o $out
+  depfile = $out.d
+  deps = gcc
+  description = Compiling $in
+
+rule link
+  command = $arguments -o $out
+  description = Linking $out
+"""
 
 
-def _compiler(cpp: bool) -> list[str]:
-    return shlex.split(os.environ.get("CXX", "c++") if cpp else os.environ.get("CC", "cc"))
+def _setting(name: str, default: str = "") -> list[str]:
+    try:
+        return shlex.split(os.environ.get(name) or default)
+    except ValueError as error:
+        raise GenerationError(f"{name} is {os.environ[name]!r}: {error}") from None
 
 
-def _jobs() -> int:
-    return int(os.environ.get("HIP_BINDINGS_JOBS", 0)) or len(os.sched_getaffinity(0))
+def _compiler(is_cpp: bool) -> list[str]:
+    return _setting("CXX", "c++") if is_cpp else _setting("CC", "cc")
 
 
-def _cythonize(build: Build, target: Target, source: Path) -> Path:
-    c_file = build.work / f"cython-{metadata.version('Cython')}" / f"{target.name}.c"
-    command = [sys.executable, "-m", "cython", "-M", "-X", _CYTHON_DIRECTIVES, "--module-name", target.name]
-    command += ["-I", short(build.output), "-I", ".", short(source), "-o", short(c_file)]
-    steps.run(command, c_file, c_file.with_suffix(".stamp"), [source], c_file.with_suffix(".c.dep"))
-    return c_file
+def _users_flags(is_cpp: bool) -> list[str]:
+    """As in Python's own build, CFLAGS serves C++ too, unless CXXFLAGS is set."""
+    return _setting("CXXFLAGS" if is_cpp and "CXXFLAGS" in os.environ else "CFLAGS")
 
 
-def _folder(build: Build, target: Target) -> Path:
-    return build.work / (sys.implementation.cache_tag if target.is_extension else "native") / target.name
+def shared_object(target: Target, output: Path) -> Path:
+    if target.is_extension:
+        return output / f"{target.name.replace('.', '/')}{sysconfig.get_config_var('EXT_SUFFIX')}"
+    return output / target.name
 
 
-def _compile(build: Build, target: Target, source: Path) -> tuple[Path, bool]:
-    unique = source.relative_to(os.path.commonpath([each.parent for each in target.sources]))
-    made = _folder(build, target) / f"{unique}.o"
-    source = _cythonize(build, target, source) if source.suffix == ".pyx" else source
-    cpp, rule = source.suffix == ".cpp", made.with_suffix(".d")
-    command = [*_compiler(cpp), "-c", "-fPIC", "-fvisibility=hidden", "-MMD", "-MF", short(rule), *["-std=c++17"] * cpp]
-    command += [f"-I{short(build.work / 'include')}", "-iquote", "."]
+def cython_output(target: Target, work: Path) -> Path:
+    """Cython's version is in the path, so that another version translates everything again."""
+    return work / f"cython-{metadata.version('Cython')}" / f"{target.name}.c"
+
+
+def _cython_command(target: Target, output: Path) -> list[str]:
+    program = _setting("CYTHON") or [sys.executable, "-m", "cython"]
+    return [*program, "-M", "-X", _CYTHON_DIRECTIVES, "--module-name", target.name, "-I", relative(output), "-I", "."]
+
+
+def _compile_command(target: Target, source: Path, work: Path) -> list[str]:
+    is_cpp = source.suffix == ".cpp"
+    command = [*_compiler(is_cpp), "-fPIC", "-fvisibility=hidden"]
+    if is_cpp:
+        command.append("-std=c++17")
+    command += [f"-I{relative(work / 'include')}", "-iquote", "."]
     if target.is_extension:
         command += ["-isystem", sysconfig.get_path("include"), "-DNDEBUG", "-fno-strict-aliasing", "-fwrapv"]
-    command += [*target.flags, *build.flags, short(source), "-o", short(made)]
-    return made, steps.run(command, made, made.with_suffix(".stamp"), [source], rule)
+    return [*command, *target.flags, *_setting("CPPFLAGS"), *_users_flags(is_cpp)]
 
 
-def _link(build: Build, target: Target, objects: list[Path]) -> bool:
-    suffix = sysconfig.get_config_var("EXT_SUFFIX")
-    output = build.output / (target.name.replace(".", "/") + suffix if target.is_extension else target.name)
-    build.installed.add(output)
-    command = [*_compiler(any(source.suffix == ".cpp" for source in target.sources)), "-shared", *map(short, objects)]
-    command += [*target.link_flags, *(build.flags or ["-s"]), "-o", short(output)]
-    return steps.run(command, output, _folder(build, target) / "link.stamp", objects)
+def _link_command(target: Target, objects: list[Path]) -> list[str]:
+    is_cpp = any(source.suffix == ".cpp" for source in target.sources)
+    command = [*_compiler(is_cpp), "-shared", *_users_flags(is_cpp), *_setting("LDFLAGS")]
+    return [*command, *map(relative, objects), *target.link_flags]
 
 
-def compile_all(build: Build, targets: list[Target], report: Callable[[str], None]) -> None:
-    pool = ThreadPoolExecutor(_jobs())
-    try:
-        pending = [[pool.submit(_compile, build, target, source) for source in target.sources] for target in targets]
-        for number, (target, futures) in enumerate(zip(targets, pending, strict=True), 1):
-            objects = [future.result() for future in futures]
-            if _link(build, target, [path for path, _ in objects]) or any(changed for _, changed in objects):
-                report(f"[{number}/{len(targets)}] built {target.name}")
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def remove_leftovers(build: Build) -> None:
-    """Deletes what the last build of this interpreter installed and this one did not."""
-    manifest = build.work / f"installed-{sys.implementation.cache_tag}.txt"
-    names = sorted(map(short, build.installed))
-    for name in set(manifest.read_text().splitlines() if manifest.is_file() else []) - set(names):
-        if (ROOT / name).is_relative_to(build.output):
-            (ROOT / name).unlink(missing_ok=True)
-    manifest.write_text("".join(f"{name}\n" for name in names))
+def compile_all(targets: Iterable[Target], output: Path, work: Path, objects_folder: Path) -> None:
+    """Brings each target's shared object in `output` up to date. `work` holds the generated sources."""
+    steps = NinjaFile(objects_folder, _RULES)
+    for target in targets:
+        objects = []
+        common_folder = os.path.commonpath([source.parent for source in target.sources])
+        for source in target.sources:
+            objects.append(objects_folder / target.name / f"{source.relative_to(common_folder)}.o")
+            if source.suffix == ".pyx":
+                steps.add("cython", cython_output(target, work), [source], _cython_command(target, output))
+                source = cython_output(target, work)
+            steps.add("compile", objects[-1], [source], _compile_command(target, source, work))
+        steps.add("link", shared_object(target, output), objects, _link_command(target, objects))
+    steps.run()

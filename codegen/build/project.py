@@ -1,71 +1,101 @@
-"""A whole build: choose the descriptions, generate, compile."""
+"""A whole build: choose the descriptions, generate the sources, compile them, and delete what is left over."""
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Callable
+import pickle
+import sys
 from pathlib import Path
 
-from codegen.build import bindings, compiler, source
-from codegen.cpu import runtime, signatures
-from codegen.cuda import cuda_on_hip, hip_on_cuda
-from codegen.description import catalogue, generations, storage
-from codegen.files import ROOT
-from codegen.plan import foreign
-from codegen.targets import Build, Target
+from codegen.build import compiler, source
+from codegen.build.ninja import NinjaFile, relative
+from codegen.build.request import Generated, Request
+from codegen.description import catalogue
+from codegen.extract import headers
+from codegen.files import ROOT, write_if_changed
+from codegen.targets import Target
 
-_SHOWN = 20
+IN_PLACE = ROOT / "build" / "in-place"
+CUDA_LAYER = "cuda"  # its name among the libraries to build
 
-# Each part writes its generated files and names what there is to compile.
-PARTS: list[Callable[[Build], list[Target]]] = [
-    bindings.targets,
-    cuda_on_hip.targets,
-]
-# These see the committed descriptions whatever the headers are, and the C layer translates for them.
-BACK_END_PARTS: list[Callable[[Build], list[Target]]] = [
-    bindings.abi_headers,
-    signatures.targets,
-    runtime.targets,
-    hip_on_cuda.targets,
-]
-
-
-def _back_ends(build: Build, libraries: list[catalogue.Library]) -> list[Target]:
-    descriptions = {each.name: generations.of_back_ends(each, build.descriptions.get(each.name)) for each in libraries}
-    committed = dataclasses.replace(
-        build, libraries={each.name: each for each in libraries}, descriptions=descriptions, foreign=False
-    )
-    return [target for part in BACK_END_PARTS for target in part(committed)]
+# The parts that `codegen.build.parts` generates, and the files that each reads besides the generator's own.
+_PARTS = {
+    "bindings": ["hip/__init__.py", "hip_python_as_cuda/native/**/*"],
+    "back_ends": ["hip/backends/*/native/**/*"],
+}
+_RULES = """
+rule generate
+  command = $arguments
+  description = Generating $out
+"""
 
 
-def _report_unannotated(build: Build, report: Callable[[str], None]) -> None:
-    shipped = generations.shipped()
-    names = [name for key, each in build.descriptions.items() for name in foreign.unannotated(each, shipped[key])]
-    listing = build.scratch("unannotated.txt", "".join(f"{name}\n" for name in names))
-    if names:
-        shown = ", ".join(names[:_SHOWN]) + f" and the others in {listing}" * (len(names) > _SHOWN)
-        report(f"Functions with no annotations, whose pointers all stay arguments ({len(names)}): {shown}")
+def _request(output: Path, work: Path, names: list[str] | None, rocm: str | Path | None) -> Request:
+    with_cuda_layer = names is None or CUDA_LAYER in names
+    if names is not None:
+        names = ["hip", *("hiprtc" if name == CUDA_LAYER else name for name in names)]
+    libraries = catalogue.select(catalogue.load(), names)
+    return Request(libraries, with_cuda_layer, headers.chosen(rocm) or headers.NONE, output.resolve(), work.resolve())
 
 
-def generate(build: Build, report: Callable[[str], None]) -> list[Target]:
-    _report_unannotated(build, report)
-    return [target for part in PARTS for target in part(build)]
+def _inputs(patterns: list[str], work: Path) -> list[Path]:
+    found = [path for pattern in ["codegen/**/*", *patterns] for path in ROOT.glob(pattern)]
+    found += work.glob("api/*.json")  # what was read from a ROCm's headers
+    return sorted(path for path in found if path.is_file() and path.suffix != ".pyc")
+
+
+def _result_file(work: Path, part: str) -> Path:
+    return work / "generate" / f"{part}.pickle"
+
+
+def generated(work: Path) -> list[Generated]:
+    """What the last build in `work` generated."""
+    return [pickle.loads(_result_file(work, part).read_bytes()) for part in _PARTS]
+
+
+def _generate(request: Request) -> None:
+    folder = request.work / "generate"
+    request_file = write_if_changed(folder / "request.pickle", pickle.dumps(request))
+    steps = NinjaFile(folder, _RULES)
+    for part, patterns in _PARTS.items():
+        result_file = _result_file(request.work, part)
+        inputs = _inputs(patterns, request.work)
+        # Ninja sees a changed file, but not a removed one, so the list of names is an input too.
+        listing = write_if_changed(folder / f"{part}.txt", "".join(f"{relative(path)}\n" for path in inputs))
+        command = [sys.executable, "-m", "codegen.build.parts", relative(request_file), relative(result_file)]
+        steps.add("generate", result_file, [request_file, listing, *inputs], command)
+        if not _is_intact(result_file):
+            result_file.unlink(missing_ok=True)
+    steps.run()
+
+
+def _is_intact(result_file: Path) -> bool:
+    """Whether the files that a part installed are all still there, which Ninja cannot know."""
+    return result_file.is_file() and all(path.is_file() for path in pickle.loads(result_file.read_bytes()).installed)
+
+
+def _remove_leftovers(request: Request, installed: set[Path]) -> None:
+    """Deletes what the last build of this interpreter installed and this one did not."""
+    manifest = request.work / f"installed-{sys.implementation.cache_tag}.txt"
+    names = sorted(map(relative, installed))
+    if manifest.is_file():
+        for name in set(manifest.read_text().splitlines()) - set(names):
+            if (ROOT / name).is_relative_to(request.output):
+                (ROOT / name).unlink(missing_ok=True)
+    write_if_changed(manifest, "".join(f"{name}\n" for name in names))
 
 
 def build_project(
-    output: Path = ROOT,
-    work: Path = ROOT / "build" / "in-place",
-    libraries: list[str] | None = None,
-    flags: list[str] | None = None,
-    report: Callable[[str], None] = print,
-    rocm: str | Path | None = None,
-) -> Build:
+    output: Path = ROOT, work: Path = IN_PLACE, libraries: list[str] | None = None, rocm: str | Path | None = None
+) -> None:
     """`rocm` is the folder whose headers to build from, or "none"; by default, an installed ROCm's are used."""
-    wanted = catalogue.select(catalogue.load(), None if libraries is None else ["hip", *libraries])
-    chosen = source.choose(wanted, rocm, work.resolve() / "api", report)
-    descriptions = {name: chosen.store[name] for name in chosen.libraries}
-    build = Build(chosen.libraries, descriptions, output.resolve(), work.resolve(), flags or [])
-    build.foreign, build.documentation = chosen.store.folder != storage.SHIPPED, chosen.documentation
-    compiler.compile_all(build, generate(build, report) + _back_ends(build, wanted), report)
-    compiler.remove_leftovers(build)
-    return build
+    request = _request(output, work, libraries, rocm)
+    # This reads the headers once for all parts, and says what the build is made from.
+    source.choose(request.libraries, request.rocm, request.work / "api", lambda line: print(line, flush=True))
+    _generate(request)
+    targets: list[Target] = []
+    installed: set[Path] = set()
+    for part in generated(request.work):
+        targets += part.targets
+        installed |= part.installed
+    compiler.compile_all(targets, request.output, request.work, request.work / sys.implementation.cache_tag)
+    _remove_leftovers(request, installed | {compiler.shared_object(target, request.output) for target in targets})

@@ -137,7 +137,7 @@ def pxd(scope: model.Description, library: Library, naming: Naming | None = None
 def pyx(scope: model.Description, library: Library, rocm: str) -> str:
     """`rocm` names the generation of the headers, such as "7.2"."""
     others = "".join(
-        f"\n        {(each.rocm, each.soname, each.difference.changed, each.difference.symbols)!r},"
+        f"\n        Generation{(each.rocm, each.soname, each.difference.changed, each.difference.symbols)!r},"
         for each in generations.others(library, scope, rocm)
     )
     back_ends = abi.compare(scope, committed := generations.of_back_ends(library, scope))
@@ -150,9 +150,13 @@ def pyx(scope: model.Description, library: Library, rocm: str) -> str:
     code = status.members.get(library.not_supported, 1) if isinstance(status, model.Enum) else 1
     functions = scope.functions.values()
     statusless = [each.name for each in functions if status is None or scope.declaration(each.result) is not status]
+    version_call = library.version_call if library.version_call in scope.functions else ""
     return f'''# Generated: do not edit.
 """Where the symbols of {library.name} come from. Set `DLL` before the first call to choose the library's file."""
 
+from hip._loader.first_call cimport hipb_library
+
+from hip._loader.catalogue import Entry, Generation
 from hip._loader.library import Library
 
 DLL = {library.sonames[-1].encode()!r}
@@ -171,19 +175,20 @@ cdef int not_supported() noexcept nogil:
     return {code}
 
 
-_library = Library(
+_entry = Entry(
     name={library.name!r},
     version={scope.version!r},
     rocm={rocm!r},
     soname={generations.soname(library, scope)!r},
-    version_call={library.version_call * (library.version_call in scope.functions)!r},
-    chosen_file=lambda: DLL,
+    version_call={version_call!r},
     symbols={ {each.name: each.symbol for each in functions if each.renamed}!r},
     statusless={statusless!r},
     not_supported=<size_t><void *>not_supported,
-    generations=lambda: [{others}
+    other_generations=[{others}
     ],
     backend_symbols={backend_symbols!r},
     translate=_translate,
 )
+_library = Library(_entry, lambda: DLL)
+hipb_library(b"hip.c{library.name}")  # cached now, for a first call while Python exits
 '''

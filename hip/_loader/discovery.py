@@ -7,10 +7,12 @@ import itertools
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from io import FileIO
 
 SYSTEM = ""  # as a folder: wherever the dynamic linker looks
 _HEX = "0123456789abcdef"
 _STRINGS, _SONAME = 5, 14  # ELF's DT_STRTAB and DT_SONAME
+_RTLD_DI_LINKMAP = 2
 
 
 class NotFound(RuntimeError):
@@ -24,11 +26,16 @@ class NotFound(RuntimeError):
 def mapped_files() -> list[str]:
     """The shared libraries that this process has loaded."""
     try:
-        with open("/proc/self/maps", errors="surrogateescape") as maps:
-            paths = [line.rstrip("\n").split(None, 5)[-1] for line in maps if ".so" in line]
+        with FileIO("/proc/self/maps") as maps:  # the built-in `open` is gone while Python exits
+            lines = os.fsdecode(maps.readall()).split("\n")
     except OSError:
         return []
-    return list(dict.fromkeys(paths))
+    return list(dict.fromkeys(line.split(None, 5)[-1] for line in lines if ".so" in line))
+
+
+def loaded_copies(stem: str) -> list[str]:
+    """The loaded files of the library `stem`, such as "libamdhip64"."""
+    return [path for path in mapped_files() if _is_copy(os.path.basename(path), stem)]
 
 
 class _LinkMap(ctypes.Structure):
@@ -37,7 +44,7 @@ class _LinkMap(ctypes.Structure):
 
 def _link_map(library: ctypes.CDLL) -> _LinkMap:
     found = ctypes.POINTER(_LinkMap)()
-    ctypes.CDLL(None).dlinfo(ctypes.c_void_p(library._handle), 2, ctypes.byref(found))  # RTLD_DI_LINKMAP
+    ctypes.CDLL(None).dlinfo(ctypes.c_void_p(library._handle), _RTLD_DI_LINKMAP, ctypes.byref(found))
     return found.contents
 
 
@@ -47,13 +54,14 @@ def path_of(library: ctypes.CDLL) -> str:
 
 
 def soname_of(library: ctypes.CDLL) -> str:
-    """The name that the library gives itself, which has its version where a wheel's copy of the file has none."""
+    """The library's DT_SONAME. It has the version even where the file's name has none, as in PyTorch's wheels."""
     link_map = _link_map(library)
     tags = dict(itertools.takewhile(lambda entry: entry[0], (link_map.dynamic[i] for i in itertools.count())))
     if _SONAME not in tags:
         return ""
-    # Most dynamic linkers have relocated the table's address, but not all.
-    strings = tags[_STRINGS] + link_map.base * (tags[_STRINGS] < link_map.base)
+    strings = tags[_STRINGS]
+    if strings < link_map.base:  # not every dynamic linker relocates the string table's address
+        strings += link_map.base
     return os.fsdecode(ctypes.string_at(strings + tags[_SONAME]))
 
 
@@ -71,13 +79,17 @@ def stored_int(function: int) -> int:
     return value.value
 
 
+def sites() -> list[str]:
+    """The folders from which packages are imported."""
+    return [site for site in sys.path if isinstance(site, str) and os.path.isdir(site)]
+
+
 def package_folders(prefix: str, *inside: str) -> list[str]:
-    """`inside` of each installed top-level package whose name starts with `prefix`."""
-    sites = [site for site in sys.path if isinstance(site, str) and site and os.path.isdir(site)]
-    return [os.path.join(site, name, *inside) for site in sites for name in _listing(site) if name.startswith(prefix)]
+    """The path `inside` each installed top-level package whose name starts with `prefix`."""
+    return [os.path.join(site, name, *inside) for site in sites() for name in listing(site) if name.startswith(prefix)]
 
 
-def _listing(folder: str) -> list[str]:
+def listing(folder: str) -> list[str]:
     try:
         return sorted(os.listdir(folder))
     except OSError:
@@ -97,7 +109,7 @@ def _candidates(folder: str, sonames: Sequence[str], stem: str) -> Iterator[str]
     if folder == SYSTEM:
         yield from sonames
         return
-    present = [name for name in _listing(folder) if _is_copy(name, stem)]
+    present = [name for name in listing(folder) if _is_copy(name, stem)]
     others = sorted(set(present) - set(sonames), key=lambda name: [part.zfill(9) for part in name.split(".")])
     for name in [name for name in sonames if name in present] + others[::-1]:
         yield os.path.join(folder, name)
@@ -109,14 +121,15 @@ def open_library(sonames: Sequence[str], folders: Iterable[str], last_resorts: S
     The system's search path cannot be listed, so `last_resorts` names the other versions to ask it for.
     """
     stem = sonames[0].partition(".so")[0]
-    for path in mapped_files():
-        if _is_copy(os.path.basename(path), stem):
-            try:
-                return ctypes.CDLL(path, os.RTLD_NOLOAD)
-            except OSError:
-                continue
+    for path in loaded_copies(stem):
+        try:
+            return ctypes.CDLL(path, os.RTLD_NOLOAD)
+        except OSError:
+            continue
     tried = ["the libraries that this process has loaded"]
-    places = [(folder, sonames) for folder in folders] + [(SYSTEM, last_resorts)] * bool(last_resorts)
+    places = [(folder, sonames) for folder in folders]
+    if last_resorts:
+        places.append((SYSTEM, last_resorts))
     for folder, names in places:
         reasons = []
         for candidate in _candidates(folder, names, stem):

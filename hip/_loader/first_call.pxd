@@ -1,20 +1,36 @@
-# The C that every cimported function stands on: it asks the loader for its address once, and keeps it.
+# The C behind every cimported function: it asks the loader for its address at its first call, and caches it.
 
 cdef extern from * nogil:
     r"""
     #include <stdbool.h>
 
-    /* Returns NULL with a Python exception set if the symbol is not to be had. */
+    /* Returns a new reference to the `_library` of a module such as "hip.chip", or NULL with an exception set.
+       It is cached in the interpreter's own dictionary, because nothing can be imported while Python exits. */
+    static __attribute__((cold, unused))
+    PyObject *hipb_library(const char *module_name) {
+        PyObject *cache = PyInterpreterState_GetDict(PyInterpreterState_Get());
+        PyObject *library = cache ? PyDict_GetItemString(cache, module_name) : NULL;
+        if (library) {
+            Py_INCREF(library);
+            return library;
+        }
+        PyObject *module = PyImport_ImportModule(module_name);
+        if (!module) return NULL;
+        library = PyObject_GetAttrString(module, "_library");
+        Py_DECREF(module);
+        if (library && cache && PyDict_SetItemString(cache, module_name, library) < 0) Py_CLEAR(library);
+        return library;
+    }
+
+    /* Returns NULL with a Python exception set if the symbol cannot be resolved. */
     static __attribute__((cold, noinline, unused))
     void *hipb_resolve(void **slot, const char *module_name, const char *name) {
         PyGILState_STATE gil = PyGILState_Ensure();
-        PyObject *module = PyImport_ImportModule(module_name);
-        PyObject *library = module ? PyObject_GetAttrString(module, "_library") : NULL;
+        PyObject *library = hipb_library(module_name);
         PyObject *found = library ? PyObject_CallMethod(library, "address", "s", name) : NULL;
         void *address = found ? PyLong_AsVoidPtr(found) : NULL;
         Py_XDECREF(found);
         Py_XDECREF(library);
-        Py_XDECREF(module);
         __atomic_store_n(slot, address, __ATOMIC_RELEASE);
         PyGILState_Release(gil);
         return address;
@@ -42,3 +58,6 @@ cdef extern from * nogil:
     #define HIPB_ZERO(type) __extension__({ type zero; memset(&zero, 0, sizeof zero); zero; })
     """
     ctypedef bint hipb_bool "bool"
+
+cdef extern from *:
+    object hipb_library(const char *module_name)

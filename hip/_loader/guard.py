@@ -7,20 +7,13 @@ import os
 import re
 import shlex
 import warnings
-from typing import NamedTuple
 
 from hip._loader import discovery
+from hip._loader.catalogue import Entry, Generation
 
 _VERSION_CALL = "hipRuntimeGetVersion"
-_UNRELEASED = "unreleased"  # the version of a shipped description that no release's headers stand behind
+_UNRELEASED = "unreleased"  # the version of a description that was not made from a release's headers
 _warned: dict[str, object] = {}
-
-
-class Generation(NamedTuple):
-    rocm: str  # such as "6.4"
-    soname: str
-    changed: dict[str, str]  # the functions whose ABI is not the bindings', each with the reason
-    symbols: dict[str, str]  # unchanged functions that it exports under another symbol
 
 
 def _numbers(version: str) -> tuple[int, ...]:
@@ -32,7 +25,7 @@ def _so_numbers(file: str) -> tuple[int, ...]:
 
 
 def hip_version(library: ctypes.CDLL) -> tuple[int, ...]:
-    """Of the HIP runtime that `library` is or is linked to; empty if it does not say."""
+    """The version of the HIP runtime that `library` is, or is linked to; empty if it is unknown."""
     address = discovery.symbol_address(library, _VERSION_CALL)
     if not address:
         return ()
@@ -44,7 +37,7 @@ def hip_version(library: ctypes.CDLL) -> tuple[int, ...]:
 
 
 def _around(known: list[Generation], keys: list[tuple[int, ...]], value: tuple[int, ...]) -> list[Generation]:
-    """Those whose key is `value`, or else its neighbours on both sides."""
+    """The generations whose key is `value`, or else the nearest ones below and above it."""
     below = max((key for key in keys if key <= value), default=None)
     above = min((key for key in keys if key >= value), default=None)
     return [each for each, key in zip(known, keys, strict=True) if key in (below, above)]
@@ -63,40 +56,67 @@ def _plausible(known: list[Generation], number: tuple[int, ...], hip: tuple[int,
     return near
 
 
-class Guard:
-    """Of a version that lies between two known ones, it refuses what either has changed."""
+def _dotted(numbers: tuple[int, ...]) -> str:
+    return ".".join(map(str, numbers))
 
-    def __init__(self, name: str, version: str, library: ctypes.CDLL, known: list[Generation]) -> None:
-        """`version` and the first of `known` are the bindings' own."""
-        self.path, self._own = discovery.path_of(library), known[0]
-        self.bindings = " ".join(filter(None, [name, version, f"of ROCm {known[0].rocm}"]))
+
+def _soname_number(library: ctypes.CDLL) -> tuple[int, ...]:
+    """The major version in the library's soname or else in its file's name; empty if neither has one."""
+    numbers = _so_numbers(discovery.soname_of(library)) or _so_numbers(os.path.realpath(discovery.path_of(library)))
+    return numbers[:1]
+
+
+def _prefix_with_headers(file: str) -> str | None:
+    folder = os.path.dirname(os.path.realpath(file))
+    while folder.strip("/"):
+        if os.path.isdir(os.path.join(folder, "include", "hip")):
+            return folder
+        folder = os.path.dirname(folder)
+    return None
+
+
+class Guard:
+    """Refuses the functions whose ABI in a loaded library is not the one that the bindings were built for.
+
+    If the library's version lies between two known ones, a function that differs in either is refused.
+    """
+
+    def __init__(self, entry: Entry, library: ctypes.CDLL) -> None:
+        self._own = Generation(entry.rocm, entry.soname, {}, {})
+        known = [self._own, *entry.other_generations]
         hip = hip_version(library)
-        number = hip[:1] if name == "hip" else ()
-        number = number or (_so_numbers(discovery.soname_of(library)) or _so_numbers(os.path.realpath(self.path)))[:1]
-        numbers = [_so_numbers(each.soname) for each in known]
+        number = hip[:1] if hip and entry.name == "hip" else _soname_number(library)
+
+        self.path = discovery.path_of(library)
+        self.bindings = " ".join(filter(None, [entry.name, entry.version, f"for HIP {entry.rocm}"]))
         self.generations = sorted(_plausible(known, number, hip), key=lambda each: _numbers(each.rocm))
-        names = " or ".join(dict.fromkeys(each.rocm for each in self.generations))
-        self.found = f"{'with ' * (name != 'hip')}HIP {'.'.join(map(str, hip))}" if hip else f"as in ROCm {names}"
+        if not hip:
+            self.found = "as with HIP " + " or ".join(dict.fromkeys(each.rocm for each in self.generations))
+        elif entry.name == "hip":
+            self.found = f"HIP {_dotted(hip)}"
+        else:
+            self.found = f"with HIP {_dotted(hip)}"
+
         self._doubt, self.warning = "", ""
-        if version == _UNRELEASED:
-            self._doubt = version
+        known_numbers = [_so_numbers(each.soname) for each in known]
+        if entry.version == _UNRELEASED:
+            self._doubt = _UNRELEASED
             self.warning = (
-                f"the bindings for {name} describe no released version, so their enum values may not be those of "
-                f"{self.path}. {self.rebuild()}"
+                f"the bindings for {entry.name} describe no released version, so their enum values may not be those "
+                f"of {self.path}. {self.rebuild()}"
             )
-        elif number and all(numbers) and not min(numbers) <= number <= max(numbers):
-            self._doubt = "newer" if number > max(numbers) else "older"
-            self.found = self.found if hip else f"version {number[0]}"
+        elif number and all(known_numbers) and not min(known_numbers) <= number <= max(known_numbers):
+            self._doubt = "newer" if number > max(known_numbers) else "older"
+            if not hip:
+                self.found = f"version {number[0]}"
             self.warning = (
                 f"{self.path} ({self.found}) is {self._doubt} than any that these bindings ({self.bindings}) know, so "
                 f"they cannot tell which functions have another ABI in it. {self.rebuild()}"
             )
 
     def rebuild(self) -> str:
-        root = os.path.realpath(self.path)
-        while (root := os.path.dirname(root)).strip("/") and not os.path.isdir(os.path.join(root, "include", "hip")):
-            pass
-        folder = shlex.quote(root) if root.strip("/") else "/path/to/that/rocm"
+        """Advice on how to build for the library that was found."""
+        folder = shlex.quote(_prefix_with_headers(self.path) or "/path/to/that/rocm")
         return (
             "Rebuild for that ROCm, in hip-bindings' source: "
             f"`HIP_PYTHON_HEADERS={folder} pip install .` or `./build.sh --rocm {folder}`."

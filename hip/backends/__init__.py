@@ -1,1 +1,1 @@
-"""Back ends: ROCm's C ABI on other hardware. `hip._loader.library.Backend` is all that one provides."""
+"""Back ends: ROCm's C ABI on other hardware. `hip._loader.selection.Backend` is all that one provides."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from codegen.build import project
+from codegen.build import parts
 from codegen.description import abi, catalogue, generations, model, storage
 from codegen.emit import c_header
 from codegen.extract import headers
@@ -124,7 +124,8 @@ def generated(folder, descriptions, documentation):
     """What a build from `descriptions` says, having written its files."""
     libraries, lines = {name: LIBRARIES[name] for name in descriptions}, []
     build = Build(libraries, descriptions, folder, folder / "work", foreign=True, documentation=documentation)
-    assert {f"hip.{name}" for name in libraries} <= {each.name for each in project.generate(build, lines.append)}
+    targets = parts.generate_bindings(build, lines.append)
+    assert {f"hip.{name}" for name in libraries} <= {each.name for each in targets}
     return lines
 
 

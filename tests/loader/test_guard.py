@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from codegen.description import storage
+from codegen.description import generations, storage
 from tests.support.processes import python
 from tests.support.stand_ins import library, runtime, stores, succeeds
 
@@ -22,6 +22,10 @@ REFUSALS = """
                 refused[function] = str(error)
     print(json.dumps([refused, [str(each.message) for each in caught]]))
 """
+
+
+def described(name):
+    return f"{name} {generations.shipped()[name].version} for HIP {generations.name_of(generations.shipped()['hip'])}"
 
 
 def refusals(root, module, functions, *more):
@@ -72,7 +76,7 @@ def test_a_refusal_reaches_the_caller_with_both_versions_and_the_command(tmp_pat
         print(hipblas.hipblasDestroy(None)[0].name)
     """
     message = (
-        f"hipblasGemmEx: its ABI in these bindings (hipblas 3.6.0 of ROCm 7.15) is not the one in {blas} (with HIP "
+        f"hipblasGemmEx: its ABI in these bindings ({described('hipblas')}) is not the one in {blas} (with HIP "
         "6.4.43484): aType: HIPBLAS_R_16F is 2 against 150. Other functions are not affected. Rebuild for that ROCm, "
         f"in hip-bindings' source: `HIP_PYTHON_HEADERS='{root}' pip install .` or `./build.sh --rocm '{root}'`."
     )
@@ -114,7 +118,7 @@ def test_a_newer_major_version_warns_once_and_works(tmp_path, file, reported):
     library(tmp_path / "lib/libhipblas.so.4", succeeds("hipblasGemmEx"))
     refused, (warning,) = refusals(tmp_path, "hip", FUNCTIONS, "hipblas.hipblasGemmEx")
     assert not refused
-    assert "is newer than any that these bindings (hip 7.15.26333 of ROCm 7.15) know" in warning
+    assert f"is newer than any that these bindings ({described('hip')}) know" in warning
 
 
 def test_a_version_before_the_oldest_warns_and_is_held_to_the_oldest(tmp_path):

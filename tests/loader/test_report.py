@@ -3,6 +3,7 @@
 import json
 import sys
 
+from codegen.description import generations
 from tests.support.processes import run
 from tests.support.stand_ins import runtime, stores
 
@@ -23,8 +24,8 @@ def test_an_older_runtime(tmp_path):
     text, facts = report(ROCM_PATH=tmp_path)
     assert facts["backend"] == {"name": "rocm", "reason": "ROCm's runtime was found"}
     assert facts["devices"][1] == {"index": 1, "name": "card 1 \ufffd", "architecture": None, "memory_bytes": 16 << 30}
-    found = facts["libraries"]["hip"]
-    assert (found["path"], found["version"], found["described"]) == (str(file), "60443484", "7.15.26333")
+    found, described = facts["libraries"]["hip"], generations.shipped()["hip"].version
+    assert (found["path"], found["version"], found["described"]) == (str(file), "60443484", described)
     assert "hipGraphKernelNodeSetAttribute" in found["refused"]
     assert "HIP 6.4.43484" in found["mismatch"]
     for part in (

@@ -55,9 +55,8 @@ def test_the_bindings_own_soname_comes_first_then_the_newest(tmp_path, files):
 def test_another_version_is_found_on_the_systems_path(tmp_path, number):
     file = library(tmp_path / f"libhipmadeup.so.{number}")
     program = """
-        from hip._loader import discovery
-        from hip._loader import selection
-        print(discovery.path_of(selection.open_rocm("libhipmadeup.so.3")))
+        from hip._loader import discovery, rocm
+        print(discovery.path_of(rocm.open_library("libhipmadeup.so.3")))
     """
     assert python(program, LD_LIBRARY_PATH=tmp_path) == [str(file)]
 
@@ -95,7 +94,8 @@ def test_a_missing_library_is_named_with_the_places_tried_and_others_go_on(tmp_p
     (tmp_path / "lib/libhipmadeup.so.1").write_text("not a library")
     program = f"""{FAILURE}
     from hip import chipfft, hipfft
-    chipfft._library.soname, chipfft.DLL = "libhipmadeup.so.0", None  # missing on any machine
+    chipfft._library.entry = chipfft._library.entry._replace(soname="libhipmadeup.so.0")  # missing on any machine
+    chipfft.DLL = None
     failure(hipfft.hipfftGetVersion)
     failure(hipfft.hipfftGetVersion)
     {COUNT}

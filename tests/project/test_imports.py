@@ -49,7 +49,7 @@ def test_direction(layer):
 
 def test_the_runtime_imports_nothing_generated():
     found = {name for module, name in IMPORTS if within(module, "hip._runtime") and within(name, "hip")}
-    assert found and all(name.split(".")[1] in ("_runtime", "_loader", "_services") for name in found)
+    assert found and all(name.split(".")[1] in ("_runtime", "_loader", "_services", "_errors") for name in found)
 
 
 def test_only_the_extractor_imports_clang():

@@ -1,0 +1,78 @@
+"""Where ROCm is installed. One process has one ROCm: every library is sought beside the loaded runtime first."""
+
+from __future__ import annotations
+
+import contextlib
+import ctypes
+import os
+import re
+
+from hip._loader import discovery
+from hip._version import HIP_VERSION_TUPLE
+
+_RUNTIME = "libamdhip64"
+_DEFAULT_PREFIX = "/opt/rocm"
+_NEWEST_SONAME = 12  # the system's search path is asked for no higher version
+
+
+def _named_prefixes() -> list[str]:
+    return [os.environ[name] for name in ("ROCM_PATH", "ROCM_HOME", "HIP_PATH") if os.environ.get(name)]
+
+
+def _hipconfig_prefixes() -> list[str]:
+    """The folder above the `hipconfig` on PATH, and above the file that it links to."""
+    for folder in os.environ.get("PATH", "").split(os.pathsep):
+        program = os.path.join(folder, "hipconfig")
+        if os.path.isabs(program) and os.path.isfile(program) and os.access(program, os.X_OK):
+            paths = (os.path.realpath(program), os.path.normpath(program))
+            return [os.path.dirname(os.path.dirname(path)) for path in paths]
+    return []
+
+
+def _default_prefixes() -> list[str]:
+    """AMD's newer packages install each version in a folder of its own, `core-<version>`. The newest comes first."""
+    cores = [name for name in discovery.listing(_DEFAULT_PREFIX) if name.startswith("core-")]
+    cores.sort(key=lambda name: [int(number) for number in re.findall(r"\d+", name)], reverse=True)
+    return [_DEFAULT_PREFIX, *(os.path.join(_DEFAULT_PREFIX, name) for name in cores)]
+
+
+def _pytorch_folders() -> list[str]:
+    """PyTorch loads the ROCm in its wheel whatever else is loaded, so a call before `import torch` must use that."""
+    for site in discovery.sites():
+        if os.path.isfile(os.path.join(site, "torch", "__init__.py")):
+            return [os.path.join(site, "torch", "lib")]
+    return []
+
+
+def _library_folders(prefixes: list[str]) -> list[str]:
+    return [os.path.join(prefix, name) for prefix in prefixes for name in ("lib", "lib64")]
+
+
+def library_folders() -> list[str]:
+    """Where a library is sought, in order, if the process has not loaded it yet."""
+    folders = [
+        *map(os.path.dirname, discovery.loaded_copies(_RUNTIME)),
+        *_library_folders(_named_prefixes()),
+        *_pytorch_folders(),
+        *discovery.package_folders("_rocm_sdk_", "lib"),
+        discovery.SYSTEM,
+        *_library_folders(_hipconfig_prefixes()),
+        *_library_folders(_default_prefixes()),
+    ]
+    return list(dict.fromkeys(folders))
+
+
+def open_library(soname: str) -> ctypes.CDLL:
+    """One of ROCm's libraries, of any version. In each place, the version in `soname` comes first."""
+    stem, _, number = soname.partition(".so.")
+    if not number:
+        return discovery.open_library([soname], library_folders())
+    versions = [*range(int(number) - 1, -1, -1), *range(int(number) + 1, _NEWEST_SONAME + 1)]
+    return discovery.open_library([soname, f"{stem}.so"], library_folders(), [f"{stem}.so.{n}" for n in versions])
+
+
+def runtime() -> ctypes.CDLL | None:
+    """The HIP runtime, which is loaded if it was not; None if there is none."""
+    with contextlib.suppress(discovery.NotFound):
+        return open_library(f"{_RUNTIME}.so.{HIP_VERSION_TUPLE[0]}")
+    return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from hip._dnn_model import shapes
@@ -87,7 +88,7 @@ class Attention(Operation):
     @property
     def band(self) -> Band:
         """A bound of -1, or one that no key reaches, is none."""
-        reach = self.q.dims[2] + self.k.dims[2]
+        reach = sum(self.score_dims[2:])
         left, right = (bound if 0 <= (bound or 0) < reach else None for bound in (self.left_bound, self.right_bound))
         if self.causal_mask or self.causal_mask_bottom_right:
             right = 0
@@ -96,7 +97,12 @@ class Attention(Operation):
 
     @property
     def score_dims(self) -> list[int]:
-        return [*self.q.dims[:3], self.k.dims[2]]
+        return [*self.q.dims[:3], self.key_count]
+
+    @property
+    def key_count(self) -> int:
+        """The most keys that a sequence can have."""
+        return self.k.dims[2]
 
     def ragged(self, side: tuple[str, ...]) -> Tensor | None:
         """The tensor whose offsets give the lengths of one side's sequences, where no `seq_len` does."""
@@ -127,6 +133,8 @@ class Attention(Operation):
                 shapes.settle(tensor, role, [batch, heads, queries, v[3]])
             elif role in ("stats", "max", "sum_exp"):
                 shapes.settle(tensor, role, [batch, heads, queries, 1])
+            elif role == "rng_dump" and not tensor.dims:
+                shapes.settle(tensor, role, self.score_dims)
             elif role in ("dq", "dk", "dv"):
                 shapes.settle(tensor, role, self.values[role[1]].dims)
 
@@ -169,6 +177,24 @@ class SdpaAttributes(Attention):
         IMPLEMENTATION, AttentionImplementation.AUTO, _PARAMETER
     )
     unfuse_fma_hint = False
+
+    @property
+    def paged(self) -> dict[str, Tensor]:
+        """The page tables of "k" and "v". A paged tensor's dims are (pages, heads, page size, features)."""
+        return {role: table for role in "kv" if (table := self.values.get(f"page_table_{role}"))}
+
+    def capacity(self, role: str) -> int:
+        """How many rows "k" or "v" has room for in one sequence."""
+        rows: int = self.values[role].dims[2]
+        return rows * math.prod(self.paged[role].dims[1:]) if role in self.paged else rows
+
+    @property
+    def key_count(self) -> int:
+        if self.paged and self.max_seq_len_kv:
+            return self.max_seq_len_kv
+        if self.paged and self.attn_mask and self.attn_mask.dims[-1] > 1:
+            return self.attn_mask.dims[-1]
+        return min(self.capacity("k"), self.capacity("v"))
 
     def set_unfuse_fma(self, unfuse: bool) -> Self:
         """A hint that the C ABI has no attribute for, so no engine sees it."""

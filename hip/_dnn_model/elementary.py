@@ -55,10 +55,8 @@ class PointwiseAttributes(Operation):
         count = input_count(self.mode)
         given = [name for name, _ in self.tensors("input")]
         require(given == ["in_0", "in_1", "in_2"][:count], f"{self.mode.name} takes {count} inputs, not {len(given)}")
-        dims = self.out_0.dims or shapes.broadcast(*(each.dims for each in self.inputs))
-        for role, tensor in self.tensors("input"):
-            shapes.expect_broadcast(tensor, role, dims)
-        shapes.settle(self.out_0, "out_0", dims, next((each for each in self.inputs if each.dims == dims), None))
+        shapes.settle_broadcast(self.out_0, dict(self.tensors("input")))
+        dims = self.out_0.dims
         if self.mode is PointwiseMode.GEN_INDEX:
             require(self.axis is not None, "GEN_INDEX needs an axis", ErrorCode.ATTRIBUTE_NOT_SET)
             require(self.axis in range(len(dims)), f"axis {self.axis} is not one of dims {dims}")

@@ -132,6 +132,7 @@ class HeuristicMode(Enum):
     FALLBACK = 0
     A = 1
     B = 2
+    OPENSOURCE = 3
 
 
 class BehaviorNote(Enum):

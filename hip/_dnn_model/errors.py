@@ -45,6 +45,14 @@ class GraphError(RuntimeError):
         self.code = code
 
 
+class WrongType(TypeError):
+    """Raised by our own checks of an argument, so that it is not confused with an exception from the user's code."""
+
+
+class WrongValue(ValueError):
+    """Likewise."""
+
+
 def require(condition: object, message: str, code: ErrorCode = ErrorCode.INVALID_VALUE) -> None:
     if not condition:
         raise GraphError(message, code)

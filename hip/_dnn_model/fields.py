@@ -6,12 +6,14 @@
 from __future__ import annotations
 
 import operator
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from hip._dnn_model import enums, scalars
+from hip._dnn_model.errors import WrongType, WrongValue
 
 if TYPE_CHECKING:
     from typing_extensions import Self
@@ -26,7 +28,7 @@ class Kind(Generic[T]):
     """What a field holds."""
 
     c_type: str  # after HIPDNN_TYPE_
-    accept: Callable[[Any], T]  # raises TypeError or ValueError, saying what it wants
+    accept: Callable[[Any], T]  # raises WrongType or WrongValue, saying what it wants
     many: bool = False
     enum: type[Enum] | None = None
     c_member: str = ""  # the pattern of an enum's members in C
@@ -34,28 +36,30 @@ class Kind(Generic[T]):
 
 def _integer(value: Any, bits: int = 64) -> int:
     if not hasattr(value, "__index__"):
-        raise TypeError(f"must be an integer, not {type(value).__name__}")
+        raise WrongType(f"must be an integer, not {type(value).__name__}")
     if not -(1 << bits - 1) <= (number := operator.index(value)) < 1 << bits - 1:
-        raise ValueError(f"must fit in {bits} bits")
+        raise WrongValue(f"must fit in {bits} bits")
     return number
 
 
 def _real(value: Any) -> float:
     if not hasattr(value, "__float__"):
-        raise TypeError(f"must be a number, not {type(value).__name__}")
-    return scalars.convert(value, enums.DataType.FLOAT, "as a float")
+        raise WrongType(f"must be a number, not {type(value).__name__}")
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        raise WrongValue("is too large for a float")
+    return scalars.convert(float(value), enums.DataType.FLOAT, "as a float")
 
 
 def _flag(value: Any) -> bool:
     if not isinstance(value, int) and type(value).__name__ not in ("bool", "bool_"):
-        raise TypeError(f"must be a bool, not {type(value).__name__}")
+        raise WrongType(f"must be a bool, not {type(value).__name__}")
     return bool(value)
 
 
 def instance_of(class_: type[T]) -> Callable[[Any], T]:
     def accept(value: Any) -> T:
         if not isinstance(value, class_):
-            raise TypeError(f"must be a {class_.__name__}, not {type(value).__name__}")
+            raise WrongType(f"must be a {class_.__name__}, not {type(value).__name__}")
         return value
 
     return accept
@@ -64,7 +68,7 @@ def instance_of(class_: type[T]) -> Callable[[Any], T]:
 def list_of(kind: Kind[T]) -> Kind[list[T]]:
     def accept(values: Any) -> list[T]:
         if isinstance(values, str | bytes) or not isinstance(values, Iterable):
-            raise TypeError(f"must be a sequence, not {type(values).__name__}")
+            raise WrongType(f"must be a sequence, not {type(values).__name__}")
         return [kind.accept(each) for each in values]
 
     return Kind(kind.c_type, accept, True, kind.enum, kind.c_member)
@@ -101,8 +105,10 @@ HEURISTIC_MODE = _choice(enums.HeuristicMode, "HEUR_MODE", "HEUR_MODE_{}")
 def accepted(kind: Kind[T], value: Any, function: str, argument: str) -> T:
     try:
         return kind.accept(value)
-    except (TypeError, ValueError) as error:
-        raise type(error)(f"{function}: {argument} {error}") from None
+    except WrongType as error:
+        raise TypeError(f"{function}: {argument} {error}") from None
+    except WrongValue as error:
+        raise ValueError(f"{function}: {argument} {error}") from None
 
 
 @dataclass(eq=False)

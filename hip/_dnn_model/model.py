@@ -49,6 +49,11 @@ def tensors_of(operations: list[Operation]) -> list[Tensor]:
     return with_offsets([tensor for operation in operations for _, tensor in operation.tensors()])
 
 
+def needed_by(operation: Operation) -> list[Tensor]:
+    """Its inputs, and the ragged offsets of all its tensors."""
+    return with_offsets(operation.inputs) + [each.ragged_offset for each in operation.outputs if each.ragged_offset]
+
+
 def check_uids(model: Model) -> None:
     owners: dict[int, Tensor] = {}
     for tensor in tensors_of(model.operations):
@@ -73,9 +78,7 @@ def sort_operations(model: Model) -> None:
         for tensor in operation.outputs:
             require(tensor not in writers, f"{tensor} is written twice, the second time by {operation}")
             writers[tensor] = number
-    needs = [
-        with_offsets(each.inputs) + [t.ragged_offset for t in each.outputs if t.ragged_offset] for each in operations
-    ]
+    needs = [needed_by(each) for each in operations]
     sorter = graphlib.TopologicalSorter({i: [writers[t] for t in each if t in writers] for i, each in enumerate(needs)})
     try:
         sorter.prepare()
@@ -90,18 +93,28 @@ def sort_operations(model: Model) -> None:
         sorter.done(heapq.heappop(ready))
 
 
-def _check_connected(operations: list[Operation]) -> None:
+def connected_groups(operations: list[Operation]) -> list[list[Operation]]:
+    """Splits operations into the groups that share no tensor. Each group keeps their order."""
     users: dict[Tensor, list[Operation]] = {}
     for operation in operations:
         for tensor in tensors_of([operation]):
             users.setdefault(tensor, []).append(operation)
-    reached, waiting = set(), operations[:1]
-    while waiting:
-        if (operation := waiting.pop()) not in reached:
-            reached.add(operation)
-            waiting += [user for tensor in tensors_of([operation]) for user in users.pop(tensor, [])]
-    for operation in operations:
-        require(operation in reached, f"the graph is disconnected: {operation} shares no tensor with {operations[0]}")
+    leaders: dict[Operation, Operation] = {}
+    groups: dict[Operation, list[Operation]] = {}
+    for first in operations:
+        waiting = [first]
+        while waiting:
+            if (operation := waiting.pop()) not in leaders:
+                leaders[operation] = first
+                waiting += [user for tensor in tensors_of([operation]) for user in users.pop(tensor, [])]
+        groups.setdefault(leaders[first], []).append(first)
+    return list(groups.values())
+
+
+def _check_connected(operations: list[Operation]) -> None:
+    groups = connected_groups(operations)
+    if len(groups) > 1:
+        raise GraphError(f"the graph is disconnected: {groups[1][0]} shares no tensor with {operations[0]}")
 
 
 def _complete_tensor(model: Model, tensor: Tensor) -> None:

@@ -22,7 +22,7 @@ _SCALARS = ("epsilon", "momentum")
 class Norm(Operation):
     """`y = (x - mean) * inv_variance * scale + bias`, where `inv_variance` is `1 / sqrt(variance + epsilon)`."""
 
-    family: ClassVar[str]  # "batch", "layer" or "rms", which has no mean
+    family: ClassVar[str]  # "batch", "layer", "instance", "adaptive", or "rms", which has no mean
     default_epsilon: ClassVar[float] = 1e-5  # for a backward pass that is given no statistics
 
     x, set_x, get_x = reads()
@@ -45,7 +45,7 @@ class Norm(Operation):
             return self.scale_dims
         return [dim if scale == 1 else 1 for dim, scale in zip(self.x.dims, self.scale_dims, strict=True)]
 
-    def _check_scale(self) -> None:
+    def check_scale(self) -> None:
         x = self.x.dims
         if self.family == "batch":
             require(len(x) >= 2, f"x needs a batch axis and a channel axis, and its dims are {x}")
@@ -60,7 +60,7 @@ class Norm(Operation):
             require(trailing, f"scale {self.scale.dims} must have the last {count} dims of x {x}, and no others")
 
     def infer(self) -> None:
-        self._check_scale()
+        self.check_scale()
         for role, tensor in self.tensors():
             if role in _SCALARS:
                 shapes.expect_scalar(tensor, role)

@@ -16,6 +16,8 @@ BY_DTYPE_NAME = {
     "float32": DataType.FLOAT, "float64": DataType.DOUBLE, "float16": DataType.HALF, "bfloat16": DataType.BFLOAT16,
     "uint8": DataType.UINT8, "int8": DataType.INT8, "int32": DataType.INT32, "int64": DataType.INT64,
     "bool": DataType.BOOLEAN, "float8_e4m3fn": DataType.FP8_E4M3, "float8_e5m2": DataType.FP8_E5M2,
+    "float8_e4m3fnuz": DataType.FP8_E4M3_FNUZ, "float8_e5m2fnuz": DataType.FP8_E5M2_FNUZ,
+    "float8_e8m0fnu": DataType.FP8_E8M0, "float4_e2m1fn_x2": DataType.FP4_E2M1,
 }  # fmt: skip
 REAL_TYPES = (DataType.FLOAT, DataType.DOUBLE, DataType.HALF, DataType.BFLOAT16)
 _FORMATS = {
@@ -59,14 +61,18 @@ def convert(value: Any, data_type: DataType, function: str) -> Scalar:
     if not can_be_scalar(data_type):
         allowed = ", ".join(each.name for each in _FORMATS)
         raise ValueError(f"{function}: the data type must be one of {allowed}, not {data_type.name}")
+    if data_type is DataType.BOOLEAN:
+        convertible = type(value).__name__ in ("bool", "bool_")
+    else:
+        convertible = hasattr(value, "__index__") or (data_type in REAL_TYPES and hasattr(value, "__float__"))
+    if not convertible or isinstance(value, str | bytes):
+        raise TypeError(f"{function}: cannot convert {type(value).__name__} value to {data_type.name}")
+    # An exception from the value's own conversion method passes through unchanged.
+    if data_type is DataType.BOOLEAN:
+        value = bool(value)
+    elif not isinstance(value, int):
+        value = float(value) if data_type in REAL_TYPES else operator.index(value)
     try:
-        if isinstance(value, str | bytes | bytearray):
-            raise TypeError
-        if data_type is DataType.BOOLEAN and type(value).__name__ not in ("bool", "bool_"):
-            raise TypeError
-        plain = float if data_type in REAL_TYPES else bool if data_type is DataType.BOOLEAN else operator.index
-        return unpack(pack(plain(value), data_type), data_type)
-    except TypeError:
-        raise TypeError(f"{function}: cannot convert {type(value).__name__} value to {data_type.name}") from None
+        return unpack(pack(float(value) if data_type in REAL_TYPES else value, data_type), data_type)
     except (struct.error, OverflowError):
         raise ValueError(f"{function}: the value is out of range for {data_type.name}") from None

@@ -20,6 +20,11 @@ def axis_order(tensor: Tensor) -> list[int]:
     return axes if 0 in strides else sorted(axes, key=lambda axis: (-strides[axis], dims[axis] == 1))
 
 
+def channels_last_strides(dims: Sequence[int]) -> list[int]:
+    """Packed, with axis 1 innermost, as in NHWC."""
+    return packed_strides(dims, [0, *range(2, len(dims)), 1] if len(dims) > 1 else None)
+
+
 def overlaps_itself(tensor: Tensor) -> bool:
     reach = 1
     for stride, dim in sorted(zip(tensor.strides, tensor.dims, strict=True)):
@@ -75,3 +80,11 @@ def expect_broadcast(tensor: Tensor | None, role: str, dims: Sequence[int]) -> N
     if tensor:
         fits = all(own in (1, dim) for own, dim in zip(reversed(tensor.dims), reversed(dims), strict=False))
         require(fits and len(tensor.dims) <= len(dims), f"{role} has dims {tensor.dims}, which do not fit {list(dims)}")
+
+
+def settle_broadcast(output: Tensor, inputs: dict[str, Tensor]) -> None:
+    """Settles a pointwise result, which is laid out as the first input that has its dims."""
+    dims = output.dims or broadcast(*(each.dims for each in inputs.values()))
+    for role, tensor in inputs.items():
+        expect_broadcast(tensor, role, dims)
+    settle(output, "out_0", dims, next((each for each in inputs.values() if each.dims == dims), None))

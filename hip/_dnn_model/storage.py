@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import json
 import math
 import struct
@@ -9,7 +10,7 @@ import zlib
 from enum import Enum
 from typing import Any
 
-from hip._dnn_model import enums
+from hip._dnn_model import composed, enums
 from hip._dnn_model.enums import DataType, ErrorCode, PaddingMode, PointwiseMode
 from hip._dnn_model.errors import GraphError, require
 from hip._dnn_model.fields import Field, Record, accepted, instance_of
@@ -23,7 +24,7 @@ GRAPH, PLAN = 1, 2  # what a binary form holds; a plan is a graph whose engine i
 _MAGIC, _VERSION = b"hipb-dnn", 1
 _HEADER = struct.Struct("<8sHHqII")  # magic, version, contents, engine, the JSON's length, CRC-32 of all the rest
 _NEWEST_API = (1, 4)
-_TYPES = {each.json_type or each.__name__: each for each in OPERATIONS}
+_TYPES = {each.json_type or each.__name__: each for each in (*OPERATIONS, *composed.OPERATIONS)}
 _LOWER_CASE = (DataType, PointwiseMode, PaddingMode, enums.ReductionMode, enums.ResampleMode)
 _IRREGULAR: dict[Enum, str] = {
     DataType.NOT_SET: "unset", PointwiseMode.MAX: "max_op", PointwiseMode.MIN: "min_op",
@@ -78,11 +79,12 @@ def _minor_api(tensor: Tensor) -> int:
     return 3 if tensor.ragged_offset or tensor.alignment != 16 else 2 if tensor.runtime else 0
 
 
-def to_json(model: Model) -> str:
+def to_json(model: Model, **more: Any) -> str:
     """Of a complete model whose tensors have UIDs."""
     tensors = tensors_of(model.operations)
     document = {
         **_write(model),
+        **more,
         "nodes": [{**_write(each), "type": each.json_type or type(each).__name__} for each in model.operations],
         "tensors": [_write_tensor(each) for each in tensors],
         "min_required_engine_api_version": {"major": 1, "minor": max(map(_minor_api, tensors), default=0), "patch": 0},
@@ -175,8 +177,8 @@ def _checksum(header: bytes, payload: bytes) -> int:
     return zlib.crc32(header[: _HEADER.size - 4] + payload)
 
 
-def to_binary(model: Model, contents: int = GRAPH, engine: int = 0) -> bytes:
-    payload = to_json(model).encode()
+def to_binary(model: Model, contents: int = GRAPH, engine: int = 0, **more: Any) -> bytes:
+    payload = to_json(model, **more).encode()
     head = (_MAGIC, _VERSION, contents, engine, len(payload))
     return _HEADER.pack(*head, _checksum(_HEADER.pack(*head, 0), payload)) + payload
 
@@ -196,3 +198,16 @@ def open_binary(data: bytes) -> tuple[int, int, bytes]:
 
 def from_binary(data: bytes) -> Model:
     return from_json(open_binary(data)[2])
+
+
+def with_compiled_plans(model: Model, plans: list[bytes]) -> bytes:
+    """The library's serialised plan for each stage, with the graph, against which variant packs are checked."""
+    return to_binary(model, compiled_plans=[base64.b64encode(each).decode() for each in plans])
+
+
+def compiled_plans(data: bytes) -> list[bytes]:
+    """Of data that `from_binary` can read."""
+    try:
+        return [base64.b64decode(each) for each in json.loads(open_binary(data)[2]).get("compiled_plans", [])]
+    except (TypeError, ValueError) as error:
+        raise GraphError(f"the compiled plans are corrupt: {error}", ErrorCode.UNSUPPORTED_GRAPH_FORMAT) from None

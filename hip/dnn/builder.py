@@ -122,7 +122,8 @@ class Builder(Model):
     def resample_bwd(
         self, dy: Tensor, attributes: windows.ResampleBwdAttributes, index: Tensor | None = None
     ) -> Tensor:
-        return self._add(windows.ResampleBwdAttributes, attributes, dy=dy, **({"index": index} if index else {})).dx
+        inputs = {"dy": dy, "index": index} if index else {"dy": dy}
+        return self._add(windows.ResampleBwdAttributes, attributes, **inputs).dx
 
     def batchnorm(
         self, x: Tensor, scale: Tensor, bias: Tensor, attributes: norms.BatchnormAttributes

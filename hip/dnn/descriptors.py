@@ -1,30 +1,25 @@
-"""Descriptors of hipDNN's C API, by name, and a graph's lowering to them."""
+"""Descriptors of hipDNN's C API, whose kinds and attributes are given by name."""
 
 from __future__ import annotations
 
-import copy
 import ctypes
 import weakref
-from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from hip import hipdnn
-from hip._dnn_model import codec, model, scalars
+from hip._dnn_model import codec
 from hip._dnn_model.enums import ErrorCode
 from hip._dnn_model.errors import GraphError
-from hip._dnn_model.fields import INTEGER, TEXT, Kind, Record, list_of
-from hip._dnn_model.tensor import Tensor
+from hip._dnn_model.fields import Kind, list_of
+from hip.dnn.library import names
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
 
 DESCRIPTOR = Kind("BACKEND_DESCRIPTOR", int)
 DESCRIPTORS = list_of(DESCRIPTOR)
 HANDLE = Kind("HANDLE", int)
 POINTER = Kind("VOID_PTR", int)
-
-
-@cache
-def names() -> codec.Codec:
-    members = {name: getattr(hipdnn, name) for name in dir(hipdnn) if name.startswith("HIPDNN_")}
-    return codec.Codec({name: value for name, value in members.items() if isinstance(value, int)})
 
 
 def last_error() -> str:
@@ -42,7 +37,20 @@ def checked(result: tuple[Any, ...], bad_parameter: ErrorCode = ErrorCode.HIPDNN
     return result[-1]
 
 
-class Descriptor:
+class Shared:
+    """The owner of something in hipDNN. A copy is the same object, so it cannot outlive what it owns."""
+
+    def __copy__(self) -> Self:
+        return self
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError(f"cannot pickle a {type(self).__name__}: it belongs to this process")
+
+
+class Descriptor(Shared):
     """It is destroyed with this object, which keeps alive the descriptors that it refers to."""
 
     def __init__(self, address: int, *held: object) -> None:
@@ -83,37 +91,3 @@ class Descriptor:
         count, data = names().encode(DESCRIPTORS, targets)
         numbers = self._numbers(attribute, DESCRIPTORS)
         return targets[: checked(hipdnn.hipdnnBackendGetAttribute(*numbers, count, bytearray(data)))]
-
-
-def _describe(kind: str, record: Record, tensors: dict[Tensor, Descriptor]) -> Descriptor:
-    descriptor = Descriptor.create(kind)
-    for name, field in record.fields.items():
-        value = field.__get__(record)
-        # A default is left out, as an earlier hipDNN may lack its attribute.
-        if not field.is_set(record) or (value == field.default and not field.required):
-            continue
-        if field.role == "parameter":
-            descriptor.set(record.c_attribute(field), field.kind, value)
-        elif name == "ragged_offset" and names().find("ATTR_TENSOR_RAGGED_OFFSET_MULTIPLIER") is None:
-            descriptor.set(record.c_attribute(field), INTEGER, value.uid)  # before the multiplier, it was a UID
-        else:
-            linked = [tensors[each] for each in value] if field.kind.many else tensors[value]
-            descriptor.set(record.c_attribute(field), field.kind, linked)
-    return descriptor
-
-
-def lower(graph: model.Model, handle: Any) -> Descriptor:
-    """The finalised operation graph of a complete model whose tensors have UIDs."""
-    tensors: dict[Tensor, Descriptor] = {}
-    for tensor in model.tensors_of(graph.operations):
-        # `tensor_like` marks every host array as passed by value, but only a scalar can be.
-        lowered = copy.copy(tensor).set_is_pass_by_value(tensor.runtime and tensor.get_volume() == 1)
-        descriptor = _describe("TENSOR_DESCRIPTOR", lowered, tensors)
-        if tensor.value is not None:
-            descriptor.set("TENSOR_VALUE", TEXT, scalars.pack(tensor.value, tensor.data_type))
-        tensors[tensor] = descriptor.finalize()
-    operations = [_describe(f"OPERATION_{each.c_descriptor}", each, tensors).finalize() for each in graph.operations]
-    whole = _describe("OPERATIONGRAPH_DESCRIPTOR", graph, {})
-    return (
-        whole.set("OPERATIONGRAPH_HANDLE", HANDLE, handle).set("OPERATIONGRAPH_OPS", DESCRIPTORS, operations).finalize()
-    )

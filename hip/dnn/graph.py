@@ -2,63 +2,28 @@
 
 from __future__ import annotations
 
-import json
+import copy
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from hip._dnn_model import model, storage
 from hip._dnn_model.enums import BehaviorNote, BuildPlanPolicy, ErrorCode, HeuristicMode
 from hip._dnn_model.errors import GraphError, require, returns_error
-from hip._dnn_model.fields import HEURISTIC_MODE, INTEGER, TEXT, Kind, accepted, instance_of, list_of
+from hip._dnn_model.fields import HEURISTIC_MODE, INTEGER, Kind, accepted, instance_of, list_of
 from hip._dnn_model.tensor import Tensor
-from hip.dnn import descriptors
 from hip.dnn.builder import Builder
-from hip.dnn.descriptors import DESCRIPTOR, DESCRIPTORS, Descriptor
 from hip.dnn.handle import Handle, live
-from hip.dnn.variant_pack import Executor
+from hip.dnn.plans import Lowered, Plan
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
 _DEFAULT_MODES = (HeuristicMode.FALLBACK,)
-_NOTES = list_of(Kind("BEHAVIOR_NOTE", int))
-
-
-@dataclass
-class _Plan:
-    engine_id: int
-    configuration: Descriptor
-    built: Descriptor | None = None
-    workspace_size: int = 0
-
-
-@dataclass
-class _Lowered:
-    handle: Handle
-    descriptor: Descriptor
-    executor: Executor
-    plans: list[_Plan] = field(default_factory=list)
-    active: _Plan | None = None
-
-    def engine(self, engine_id: int) -> Descriptor:
-        engine = Descriptor.create("ENGINE_DESCRIPTOR").set("ENGINE_OPERATION_GRAPH", DESCRIPTOR, self.descriptor)
-        return engine.set("ENGINE_GLOBAL_INDEX", INTEGER, engine_id).finalize()
-
-    def ranked(self, modes: Sequence[HeuristicMode]) -> list[_Plan]:
-        wanted = accepted(list_of(HEURISTIC_MODE), modes, "create_execution_plans", "modes")
-        known = [each for each in wanted if descriptors.names().find(f"HEUR_MODE_{each.name}") is not None]
-        heuristics = Descriptor.create("ENGINEHEUR_DESCRIPTOR")
-        heuristics.set("ENGINEHEUR_OPERATION_GRAPH", DESCRIPTOR, self.descriptor)
-        heuristics.set("ENGINEHEUR_MODE", HEURISTIC_MODE, [*known, *_DEFAULT_MODES][0]).finalize()
-        if not (count := heuristics.count("ENGINEHEUR_RESULTS", DESCRIPTORS)):
-            raise GraphError(f"no engine supports the graph: {descriptors.last_error()}", ErrorCode.GRAPH_NOT_SUPPORTED)
-        plans = []
-        empty = [Descriptor.create("ENGINECFG_DESCRIPTOR", heuristics) for _ in range(count)]
-        for configuration in heuristics.fill("ENGINEHEUR_RESULTS", empty):
-            engine = Descriptor(configuration.finalize().get("ENGINECFG_ENGINE", DESCRIPTOR))
-            plans.append(_Plan(engine.get("ENGINE_GLOBAL_INDEX", INTEGER), configuration))
-        return plans
+_MODES = list_of(HEURISTIC_MODE)
+_BINARY = bytes | bytearray | memoryview
+# An earlier release pickled a built graph's plans under these names. `Graph.__setstate__` discards them.
+_Lowered = _Plan = SimpleNamespace
 
 
 class Graph(Builder):
@@ -69,30 +34,42 @@ class Graph(Builder):
 
     def __init__(self) -> None:
         super().__init__()
-        self._lowered: _Lowered | None = None
+        self._lowered: Lowered | None = None
         self._obstacle: GraphError | None = None  # why there are no plans
         self._preferred_name = ""
         self._barred: set[int | str] = set()
         self._workspace_limit: int | None = None
 
+    def __copy__(self) -> Self:
+        """It shares this graph's tensors and built plans, but can be extended and rebuilt without changing it."""
+        twin = super().__copy__()
+        twin.operations, twin._barred = list(self.operations), set(self._barred)
+        twin._lowered = copy.copy(self._lowered)
+        return twin
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if not isinstance(self._lowered, Lowered):
+            self._lowered = None
+
     def _changed(self) -> None:
         self._lowered = self._obstacle = None
 
-    def _built(self) -> _Lowered:
+    def _built(self) -> Lowered:
         if not self._lowered:
             raise self._obstacle or GraphError("call build_operation_graph first")
         return self._lowered
 
-    def _plans(self) -> list[_Plan]:
+    def _plans(self) -> list[Plan]:
         if not self._built().plans:
             raise self._obstacle or GraphError("call create_execution_plans first")
         return self._built().plans
 
-    def _plan_at(self, index: int) -> _Plan:
+    def _plan_at(self, index: int) -> Plan:
         require(0 <= index < len(self._plans()), f"plan_index is {index}, and there are {len(self._plans())} plans")
         return self._plans()[index]
 
-    def _active(self) -> _Plan:
+    def _active(self) -> Plan:
         if not (active := self._built().active):
             raise self._obstacle or GraphError("call build_plans first")
         return active
@@ -106,7 +83,7 @@ class Graph(Builder):
         self._complete()
         require(self.operations, "the graph has no operations")
         try:
-            self._lowered = _Lowered(handle, descriptors.lower(self, handle), Executor(self))
+            self._lowered = Lowered(self, handle)
         except GraphError as error:
             self._obstacle = error
             raise
@@ -114,6 +91,18 @@ class Graph(Builder):
     def get_tensors_by_uid(self) -> dict[int, Tensor]:
         """Those that have one."""
         return {each.get_uid(): each for each in model.tensors_of(self.operations) if each.has_uid()}
+
+    def get_tensors_by_name(self) -> dict[str, Tensor]:
+        """Those that have one. Of several tensors with the same name, it gives the last."""
+        return {each.name: each for each in model.tensors_of(self.operations) if each.name}
+
+    getTensorsByUid, getTensorsByName = get_tensors_by_uid, get_tensors_by_name
+
+    @returns_error
+    def checkTensorUidsSet(self) -> None:
+        """Names the tensors that have no UID yet."""
+        lacking = [each.name or "(unnamed)" for each in model.tensors_of(self.operations) if not each.has_uid()]
+        require(not lacking, f"these tensors have no UID: {', '.join(lacking)}", ErrorCode.ATTRIBUTE_NOT_SET)
 
     @returns_error
     def validate(self) -> None:
@@ -135,10 +124,11 @@ class Graph(Builder):
 
     @returns_error
     def create_execution_plans(self, modes: Sequence[HeuristicMode] = _DEFAULT_MODES) -> None:
-        """Makes a plan for each engine that can run the graph, the best first."""
+        """Makes a plan for each engine that can run the graph, the best first. Every mode gives the same ranking."""
+        accepted(_MODES, modes, "create_execution_plans", "modes")
         lowered = self._built()
         try:
-            lowered.plans, lowered.active = lowered.ranked(modes), None
+            lowered.plans, lowered.active = lowered.ranked(), None
         except GraphError as error:
             self._obstacle = error
             raise
@@ -147,9 +137,8 @@ class Graph(Builder):
     def create_execution_plan_ext(self, engine_id: int) -> None:
         """Makes this engine's plan the only one."""
         lowered = self._built()
-        engine = lowered.engine(accepted(INTEGER, engine_id, "create_execution_plan_ext", "engine_id"))
-        configuration = Descriptor.create("ENGINECFG_DESCRIPTOR").set("ENGINECFG_ENGINE", DESCRIPTOR, engine)
-        lowered.plans, lowered.active = [_Plan(engine_id, configuration.finalize())], None
+        plan = lowered.plan_for(accepted(INTEGER, engine_id, "create_execution_plan_ext", "engine_id"))
+        lowered.plans, lowered.active = [plan], None
 
     @returns_error
     def check_support(self) -> None:
@@ -157,24 +146,28 @@ class Graph(Builder):
         allowed = [plan for plan in self._plans() if not self._is_barred(plan)]
         require(allowed, "every engine that supports the graph is deselected", ErrorCode.GRAPH_NOT_SUPPORTED)
 
-    def _name(self, plan: _Plan) -> str:
-        return self._built().handle.engine_id_to_name(plan.engine_id)
+    def _engine_names(self, plan: Plan, handle: Handle | None = None) -> list[str]:
+        return [(handle or self._built().handle).engine_id_to_name(each) for each in dict.fromkeys(plan.engine_ids)]
 
-    def _is_barred(self, plan: _Plan) -> bool:
-        return bool(self._barred and self._barred & {plan.engine_id, self._name(plan)})
+    def _name(self, plan: Plan, handle: Handle | None = None) -> str:
+        return "+".join(self._engine_names(plan, handle))
 
-    def _build_plan(self, plan: _Plan) -> _Plan:
-        require(not self._is_barred(plan), f"engine {plan.engine_id} is deselected")
+    def _is_barred(self, plan: Plan) -> bool:
+        return bool(self._barred and self._barred & {*plan.engine_ids, *self._engine_names(plan)})
+
+    def _compile(self, plan: Plan) -> None:
+        self._built().build(plan)
+
+    def _build_plan(self, plan: Plan) -> Plan:
+        require(not self._is_barred(plan), f"engine {plan.engine_ids[0]} is deselected")
         if not plan.built:
-            built = Descriptor.create("EXECUTION_PLAN_DESCRIPTOR")
-            built.set("EXECUTION_PLAN_ENGINE_CONFIG", DESCRIPTOR, plan.configuration).finalize()
-            plan.built, plan.workspace_size = built, built.get("EXECUTION_PLAN_WORKSPACE_SIZE", INTEGER)
+            self._compile(plan)
         too_large = self._workspace_limit is not None and plan.workspace_size > self._workspace_limit
         require(not too_large, f"it needs {plan.workspace_size} bytes of workspace, which is over the limit")
         return plan
 
-    def _is_preferred(self, plan: _Plan) -> bool:
-        return plan.engine_id == self.preferred_engine_id or (
+    def _is_preferred(self, plan: Plan) -> bool:
+        return plan.engine_ids[0] == self.preferred_engine_id or (
             bool(self._preferred_name) and self._name(plan) == self._preferred_name
         )
 
@@ -206,21 +199,19 @@ class Graph(Builder):
         self.check_support().check()
         self.build_plans().check()
 
-    def _execute(self, handle: Handle, variant_pack: Mapping[Any, Any], workspace: Any, plan: _Plan) -> None:
-        if not plan.built:
-            raise GraphError("that plan is not built")
-        self._built().executor.run(handle, plan.built, plan.workspace_size, variant_pack, workspace)
-
     @returns_error
     def execute(self, handle: Handle, variant_pack: Mapping[Any, Any], workspace: Any = 0) -> None:
         """Queues the active plan on the handle's stream. `variant_pack` maps tensors, or their UIDs, to memory."""
-        self._execute(live(handle, "execute"), variant_pack, workspace, self._active())
+        live(handle, "execute")
+        self._built().executor.run(handle, self._active(), variant_pack, workspace)
 
     @returns_error
     def execute_plan_at_index(
         self, handle: Handle, variant_pack: Mapping[Any, Any], workspace: Any, plan_index: int
     ) -> None:
-        self._execute(live(handle, "execute_plan_at_index"), variant_pack, workspace, self._plan_at(plan_index))
+        handle, plan = live(handle, "execute_plan_at_index"), self._plan_at(plan_index)
+        require(plan.built, "that plan is not built")
+        self._built().executor.run(handle, plan, variant_pack, workspace)
 
     def get_workspace_size(self) -> int:
         return self._active().workspace_size
@@ -236,27 +227,25 @@ class Graph(Builder):
         return len(self._lowered.plans) if self._lowered else 0
 
     def get_execution_plan_engine_id(self) -> int:
-        return self._active().engine_id
+        return self._active().engine_ids[0]
 
     def get_plan_name(self, handle: Handle | None = None) -> str:
         """The name of the active plan's engine."""
-        return (handle or self._built().handle).engine_id_to_name(self._active().engine_id)
+        return self._name(self._active(), handle)
 
     def get_plan_name_at_index(self, plan_index: int, handle: Handle | None = None) -> str:
-        return (handle or self._built().handle).engine_id_to_name(self._plan_at(plan_index).engine_id)
+        return self._name(self._plan_at(plan_index), handle)
 
     def get_plan_steps(self) -> list[str]:
         """A line for each step of the active plan, on the NVIDIA and CPU back ends. AMD's API lacks this method."""
-        built = self._active().built
-        assert built
-        return list(json.loads(built.get("EXECUTION_PLAN_JSON_REPRESENTATION", TEXT))["steps"])
+        return [step for steps in self._active().listed("steps") for step in steps]
 
     def get_ranked_engine_ids(self, modes: Sequence[HeuristicMode] = _DEFAULT_MODES) -> list[int]:
-        return [plan.engine_id for plan in self._built().ranked(modes)]
+        accepted(_MODES, modes, "get_ranked_engine_ids", "modes")
+        return [plan.engine_ids[0] for plan in self._built().ranked()]
 
     def get_behavior_notes_for_engine(self, engine_id: int) -> list[BehaviorNote]:
-        numbers = self._built().engine(engine_id).get("ENGINE_BEHAVIOR_NOTE", _NOTES)
-        return [note for note in BehaviorNote if descriptors.names().find(f"BEHAVIOR_NOTE_{note.name}") in numbers]
+        return self._built().behavior_notes([engine_id])
 
     def set_preferred_engine_id_ext(self, engine: int | str | None = None) -> Self:
         """An engine's ID or name. If its plan does not build, another is used."""
@@ -303,4 +292,21 @@ class Graph(Builder):
     @returns_error
     def from_binary(self, handle: Handle | bytes | None = None, data: bytes | None = None) -> None:
         """As `from_json`, for what `to_binary` wrote."""
-        self._restore("from_binary", storage.from_binary, handle, data, bytes | bytearray | memoryview)
+        self._restore("from_binary", storage.from_binary, handle, data, _BINARY)
+
+    def to_compiled_plan_binary(self) -> bytes:
+        """The graph with its active plan, which only the same kind of hipDNN library and device can load."""
+        return storage.with_compiled_plans(self, self._active().serialized())
+
+    @returns_error
+    def from_compiled_plan_binary(self, handle: Handle, data: bytes) -> None:
+        """Replaces this graph, unless the data is bad, with one that is ready to execute."""
+        live(handle, "from_compiled_plan_binary")
+        if not isinstance(data, _BINARY):
+            raise TypeError(f"from_compiled_plan_binary: data must be bytes, not {type(data).__name__}")
+        restored = storage.from_binary(bytes(data))
+        lowered = Lowered(restored, handle)
+        lowered.active = lowered.deserialize(storage.compiled_plans(bytes(data)))
+        lowered.plans = [lowered.active]
+        self.values, self.operations = restored.values, restored.operations
+        self._lowered, self._obstacle = lowered, None

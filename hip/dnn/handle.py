@@ -14,7 +14,8 @@ from hip import hip as runtime
 from hip import hipdnn
 from hip._dnn_model.enums import ErrorCode, PluginLoadingMode
 from hip._dnn_model.errors import require
-from hip.dnn.descriptors import checked, names
+from hip.dnn.descriptors import Shared, checked
+from hip.dnn.library import names
 
 _LONGEST_TEXT = 1024
 
@@ -30,7 +31,7 @@ class EngineInfo:
     type: str
 
 
-class Handle:
+class Handle(Shared):
     """hipDNN's context. Graphs execute in the order of its stream, which is the null stream by default."""
 
     def __init__(self, stream: Any = None) -> None:

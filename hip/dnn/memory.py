@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import operator
+import traceback
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import hip
 from hip import hip as runtime
-from hip._dnn_model.enums import DataType
+from hip._dnn_model.enums import DataType, ErrorCode
+from hip._dnn_model.errors import GraphError
 from hip._dnn_model.fields import INTEGER, accepted
 from hip._dnn_model.scalars import BY_DTYPE_NAME
 from hip._dnn_model.tensor import span
-from hip._runtime import elements
 
 _DLPACK_CPU = 1
-_BY_ELEMENT = {elements.named(name).typestr: each for name, each in BY_DTYPE_NAME.items() if "float8" not in name}
-del _BY_ELEMENT[elements.named("bfloat16").typestr]  # it has a name, but no code of its own
+_KINDS = {"i": "int", "u": "uint", "f": "float", "c": "complex"}
 
 
 class DeviceBuffer:
-    """Device memory that is freed with this object."""
+    """Device memory that is freed with this object. Copying or pickling it copies its contents."""
 
     def __init__(self, size_bytes: int) -> None:
         self._size = accepted(INTEGER, size_bytes, "DeviceBuffer", "size_bytes")
@@ -51,8 +51,20 @@ class DeviceBuffer:
     def zeros(self) -> None:
         hip.check(runtime.hipMemset(self._address, 0, self._size))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _holding, (self.copy_to_host(),)
+
+    def __setstate__(self, state: object) -> NoReturn:
+        raise TypeError("cannot unpickle this DeviceBuffer: an earlier release stored its address and not its contents")
+
     def __repr__(self) -> str:
         return f"<hip.dnn.DeviceBuffer of {self._size} bytes at {self._address:#x}>"
+
+
+def _holding(data: bytes) -> DeviceBuffer:
+    buffer = DeviceBuffer(len(data))
+    buffer.copy_from_host(data)
+    return buffer
 
 
 class Memory(NamedTuple):
@@ -60,41 +72,71 @@ class Memory(NamedTuple):
     size: int | None = None  # in bytes, where it is known
     dims: Sequence[int] = ()
     strides: Sequence[int] = ()  # in elements
-    data_type: DataType | None = None
+    element: str = ""  # NumPy's or PyTorch's name for the type of its elements, if they have one
     on_host: bool = False
     read_only: bool = False
     owner: object = None
 
+    @property
+    def data_type(self) -> DataType | None:
+        return BY_DTYPE_NAME.get(self.element)
 
-def _of_array(array: hip.DeviceArray, on_host: bool) -> Memory:
-    strides = [stride // array.itemsize for stride in array.strides]
-    data_type = BY_DTYPE_NAME.get(array.typestr) or _BY_ELEMENT.get(array.__cuda_array_interface__["typestr"])
+
+@lru_cache(maxsize=256)
+def _element_name(given: str, typestr: str) -> str:
+    """From the name that an array was given and the array interface's code. Opaque bytes have no name."""
+    order, kind, size = typestr[0], typestr[1], typestr[2:]
+    if given in BY_DTYPE_NAME:
+        return given
+    if kind in "VS":
+        return ""
+    if kind == "b":
+        return "bool"
+    return f"{_KINDS[kind]}{8 * int(size)}" if kind in _KINDS and order != ">" else typestr
+
+
+def _of_array(array: hip.DeviceArray, on_host: bool = False) -> Memory:
+    try:
+        typestr = array.__cuda_array_interface__["typestr"]
+    except (BufferError, ValueError) as error:
+        raise GraphError(str(error), ErrorCode.INVALID_VARIANT_PACK) from None
+    strides = tuple(stride // array.itemsize for stride in array.strides)
     size = max(0, span(array.shape, strides)) * array.itemsize
-    return Memory(int(array), size, array.shape, strides, data_type, on_host, array.is_read_only, array)
+    element = _element_name(array.typestr, typestr)
+    return Memory(int(array), size, array.shape, strides, element, on_host, array.is_read_only, array)
 
 
-@lru_cache(maxsize=1024)
-def _describe_torch(
-    dims: Sequence[int], strides: Sequence[int], dtype: Any, item_size: int
-) -> tuple[int, Sequence[int], Sequence[int], DataType | None]:
-    return span(dims, strides) * item_size, dims, strides, BY_DTYPE_NAME.get(str(dtype).rpartition(".")[2])
+def is_torch(value: object) -> bool:
+    return hasattr(value, "is_cpu") and hasattr(value, "data_ptr")
+
+
+def _of_torch(value: Any) -> Memory:
+    """It avoids DLPack, which PyTorch refuses for a tensor that needs gradients."""
+    dims, strides = value.shape, value.stride()
+    size, element = span(dims, strides) * value.element_size(), str(value.dtype).rpartition(".")[2]
+    return Memory(value.data_ptr(), size, dims, strides, element, value.is_cpu)
+
+
+def _was_raised_by_user(error: BaseException) -> bool:
+    *_, (innermost, _) = traceback.walk_tb(error.__traceback__)
+    return not innermost.f_globals.get("__name__", "").startswith("hip.")
 
 
 def of_array(value: Any, stream: Callable[[], int], function: str) -> Memory | None:
     """Of one of our arrays, a PyTorch tensor, or an object with DLPack or CUDA's array interface."""
     if isinstance(value, hip.DeviceArray):
-        return _of_array(value, on_host=False)
-    if hasattr(value, "data_ptr") and hasattr(value, "is_cpu"):
-        # PyTorch refuses DLPack for a tensor that needs gradients.
-        described = _describe_torch(value.shape, value.stride(), value.dtype, value.element_size())
-        return Memory(value.data_ptr(), *described, value.is_cpu)
+        return _of_array(value)
+    if is_torch(value):
+        return _of_torch(value)
     if hasattr(value, "__dlpack__"):
         try:
             array = hip.DeviceArray.from_dlpack(value, stream=stream())
         except (TypeError, AttributeError, BufferError) as error:
+            if _was_raised_by_user(error):
+                raise
             raise ValueError(f"{function}: __dlpack__ gave no valid DLPack capsule: {error}") from None
         return _of_array(array, value.__dlpack_device__()[0] == _DLPACK_CPU)
-    return _of_array(hip.DeviceArray(value), on_host=False) if hasattr(value, "__cuda_array_interface__") else None
+    return _of_array(hip.DeviceArray(value)) if hasattr(value, "__cuda_array_interface__") else None
 
 
 def of_value(value: Any, stream: Callable[[], int], function: str) -> Memory:
@@ -114,3 +156,21 @@ def of_value(value: Any, stream: Callable[[], int], function: str) -> Memory:
     if not 0 <= (number := operator.index(address)) < 1 << 64:
         raise ValueError(f"{function} is not an address")
     return Memory(number)
+
+
+def fingerprints(values: Iterable[Any]) -> list[Hashable] | None:
+    """A cheap summary of all that `of_value` reads from each value; None if some value has no such summary."""
+    found: list[Hashable] = []
+    for value in values:
+        class_ = type(value)
+        if class_ is int or value is None:
+            found.append(value)
+        elif class_ is DeviceBuffer:
+            found.append((value._address, value._size))
+        elif class_ is hip.DeviceArray:
+            found.append(_of_array(value)[:-1])
+        elif is_torch(value):
+            found.append((value.data_ptr(), value.shape, value.stride(), value.dtype, value.is_cpu))
+        else:
+            return None
+    return found

@@ -85,7 +85,7 @@ INVALID = {
     ),
 }
 UNSUPPORTED = {
-    "dropout is not supported": lambda g: attention(g, dropout_probability=0.5).set_output(True),
+    "dropout needs an integer seed and offset": lambda g: attention(g, dropout_probability=0.5).set_output(True),
     "sink_token is not supported": lambda g: attention(g, sink_token=tensor(1, 2, 1, 1)).set_output(True),
     "ALiBi is not supported": lambda g: attention(g, alibi_mask=True).set_output(True),
     "call set_output(True)": lambda g: pointwise(g, "NEG", tensor(2)),

@@ -206,3 +206,40 @@ def test_device_buffer():
     buffer.zeros()
     assert (buffer.copy_to_host(), dnn.DeviceBuffer(0).copy_to_host()) == (bytes(8), b"")
     assert dnn.hip_get_device_count() >= 1
+
+
+def test_tensors_by_name_and_the_check_of_their_uids():
+    x = Tensor.create([2], DataType.FLOAT).set_name("x").set_uid(5)
+    y = pointwise(graph := float_graph(), "NEG", x).set_name("y")
+    assert (graph.getTensorsByName(), graph.getTensorsByUid()) == ({"x": x, "y": y}, {5: x})
+    error = graph.checkTensorUidsSet()
+    assert error.get_code() is ErrorCode.ATTRIBUTE_NOT_SET and error.get_message().endswith("no UID: y")
+    y.set_uid(6)
+    assert graph.checkTensorUidsSet().is_good()
+
+
+def test_a_compiled_plan_keeps_its_engine_and_its_checks(negation):
+    negation.graph.build_plan_at_index(1).check()
+    data, negation.workspace = negation.graph.to_compiled_plan_binary(), dnn.DeviceBuffer(1 << 12)
+    negation.graph = graph = dnn.Graph()
+    graph.from_compiled_plan_binary(negation.handle, data).check()
+    assert "holds no compiled plan" in graph.from_compiled_plan_binary(negation.handle, graph.to_binary()).get_message()
+    assert "truncated" in graph.from_compiled_plan_binary(negation.handle, data[:-1]).get_message()
+    assert "needs 48 bytes" in negation.execute({negation.y: dnn.DeviceBuffer(4)}).get_message()
+    negation.execute().check()
+    assert graph.get_plan_name() == KERNELS and negation.is_done()
+
+
+@pytest.mark.parametrize("plan", [0, 1])
+def test_a_repeated_execution_reads_its_runtime_scalar_again(handle, plan):
+    x, factor = Tensor.create([3, 4], DataType.FLOAT), dnn.Graph.tensor_scalar(2.0, dnn.ScalarType.RUNTIME_PARAM)
+    y = pointwise(graph := float_graph(), "MUL", x, factor).set_output(True)
+    graph.build(handle).check()
+    graph.build_plan_at_index(plan).check()
+    pack, workspace = {x: upload(VALUES), y: upload(VALUES)}, dnn.DeviceBuffer(graph.get_workspace_size())
+    graph.execute(handle, pack, workspace).check()
+    assert (download(pack[y]) == 2 * VALUES.ravel()).all()
+    given = ctypes.c_float()
+    for given.value in (3, 0.0, -0.0):
+        graph.execute(handle, {**pack, factor: ctypes.addressof(given)}, workspace).check()
+        assert download(pack[y]).tobytes() == (VALUES * np.float32(given.value)).tobytes()

@@ -30,6 +30,10 @@ class Handles(Generic[T]):
     def create(self, result: Pointer, value: T) -> None:
         result.required().store(self.add(value))
 
+    def get(self, address: int) -> T | None:
+        found = self._live.get(address)
+        return found[0] if found else None
+
     def __getitem__(self, handle: Pointer) -> T:
         if found := self._live.get(handle):
             return found[0]

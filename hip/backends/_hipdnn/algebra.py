@@ -29,6 +29,16 @@ class Algebra(Protocol):
     def apply(self, function: str, *operands: Value) -> Value:
         """A function of C's <math.h>, or `where`, or `maximum` or `minimum`, which propagate NaN."""
 
+    def take(self, rows: Value, places: Value) -> Value:
+        """The rows at `places`, which has one axis and holds only valid indices."""
+
+    def uniform(self, seed: Tensor, offset: Tensor, dims: Sequence[int]) -> Value:
+        """Random numbers in [0, 1), which every engine must draw alike.
+
+        The element at row-major place `i` is the top 53 bits of `mix(mix(mix(seed, 0), offset), i)`, where `mix(s, n)`
+        is output `n` of the SplitMix64 generator with the seed `s`.
+        """
+
     def reduce(self, fold: Fold, value: Value, dims: Sequence[int]) -> Value:
         """Folds the axes on which `dims` has 1."""
 

@@ -9,16 +9,19 @@ from typing import Any, TypeVar
 import hip
 from hip._dnn_model import storage
 from hip._dnn_model.errors import GraphError, require
+from hip._dnn_model.fields import Record
 from hip.backends._bridge.abi import Pointer, known
 from hip.backends._bridge.errors import Invalid, Refused
-from hip.backends._bridge.library import Library
+from hip.backends._bridge.library import Library, current
 from hip.backends._hipdnn import descriptors, failures, planning, runtime
 from hip.backends._hipdnn.descriptors import Descriptor, record
 from hip.backends._hipdnn.engine import Device
 from hip.backends._hipdnn.failures import TooSmall, log, non_null
 
 F = TypeVar("F", bound=Callable[..., Any])
+R = TypeVar("R", bound=Record)
 _library = Library("hipdnn", "HIPDNN_STATUS_SUCCESS", failures.STATUSES)
+_SUCCESS = _library.abi.values["HIPDNN_STATUS_SUCCESS"]
 _device: Device
 _VERSION = ctypes.create_string_buffer(f"{hip.__version__}.0".encode())
 _UserCallback = ctypes.CFUNCTYPE(None, ctypes.c_size_t, ctypes.c_int, ctypes.c_char_p)
@@ -28,22 +31,28 @@ def resolve(symbol: str, device: Device) -> int | None:
     """A process has one back end, so `device` is the same at every call."""
     global _device
     _device = device
+    if symbol == "hipdnnBackendExecute":
+        return ctypes.cast(_execute_entry, ctypes.c_void_p).value
     return _library.resolve(symbol)
 
 
-def _export(name: str) -> Callable[[F], F]:
+def _refuse(name: str, error: Exception) -> str:
     """Refusals are routine in hipDNN, so they go to its own last error and log rather than Python's."""
+    failures.remember(f"hipdnn{name}: {error}")
+    log.write("HIPDNN_SEV_ERROR", failures.last.message)
+    return _library.status(error)
 
+
+def _export(name: str) -> Callable[[F], F]:
     def register(function: F) -> F:
         def guarded(*arguments: Any) -> Any:
             try:
                 return function(*arguments)
             except Exception as error:
-                failures.remember(f"hipdnn{name}: {error}")
-                log.write("HIPDNN_SEV_ERROR", failures.last.message)
+                status = _refuse(name, error)
                 if not isinstance(error, Refused | GraphError):
                     raise
-                return _library.status(error)
+                return status
 
         _library.function(f"hipdnn{name}")(guarded)
         return function
@@ -111,9 +120,30 @@ def _finalize(descriptor: Pointer) -> None:
     descriptors.finalize(_descriptor(descriptor))
 
 
-@_export("BackendExecute")
-def _execute(handle: Pointer, plan: Pointer, pack: Pointer) -> None:
-    record(plan, planning.Plan).execute(_handle(handle), record(pack, planning.VariantPack))
+def _argument(address: int, name: str) -> Pointer:
+    return Pointer(address, name, _library.abi.signature("hipdnnBackendExecute")[1][name], _library.abi)
+
+
+def _finalized(address: int, name: str, class_: type[R]) -> R:
+    found = descriptors.descriptors.get(address)
+    if found and found.finalized and isinstance(found.record, class_):
+        return found.record
+    return record(_argument(address, name), class_)
+
+
+def _execute(handle: int, plan: int, pack: int) -> int:
+    """This call's overhead limits a small graph's speed, so its arguments are decoded only to report a bad one."""
+    current.symbol = "hipdnnBackendExecute"
+    try:
+        context = descriptors.handles.get(handle) or _handle(_argument(handle, "handle"))
+        chosen = _finalized(plan, "executionPlan", planning.Plan)
+        chosen.execute(context, _finalized(pack, "variantPack", planning.VariantPack))
+    except Exception as error:
+        return _library.abi.values[_refuse("BackendExecute", error)]
+    return _SUCCESS
+
+
+_execute_entry = _library.abi.prototype("hipdnnBackendExecute")(_execute)
 
 
 def _give(data: bytes, capacity: int, size: Pointer, buffer: Pointer) -> None:

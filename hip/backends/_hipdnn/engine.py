@@ -10,11 +10,12 @@ from hip._dnn_model.operation import Operation
 from hip._dnn_model.scalars import Scalar
 from hip._dnn_model.tensor import Tensor
 
+Launch = Callable[[int], None]  # queues work on the stream that it is given
+
 
 class Arguments(NamedTuple):
-    """One execution's. They have been checked."""
+    """The memory and scalars of an execution. They have been checked."""
 
-    stream: int
     addresses: dict[Tensor, int]
     scalars: dict[Tensor, Scalar]  # every tensor that is passed by value
     workspace: int
@@ -26,8 +27,11 @@ class Executable(Protocol):
     def describe(self) -> list[str]:
         """A line for each step."""
 
-    def run(self, arguments: Arguments) -> None:
-        """Queues the work."""
+    def numerical_notes(self) -> list[str]:
+        """The names of cuDNN's numerical notes that apply to it."""
+
+    def bind(self, arguments: Arguments) -> list[Launch]:
+        """Prepares all that does not depend on the stream, so that repeating an execution is cheap."""
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,9 @@ def unflatten(place: str, dims: Sequence[int]) -> Indices:
 def literal(number: float) -> str:
     if math.isfinite(number):
         return f"({float(number)!r})"
-    return "not_a_number()" if math.isnan(number) else f"({'-' * (number < 0)}infinity())"
+    if math.isnan(number):
+        return "not_a_number()"
+    return "infinity()" if number > 0 else "(-infinity())"
 
 
 def block(statements: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import json
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,7 +27,7 @@ from hip._dnn_model.operation import Operation
 from hip._dnn_model.tensor import Tensor
 from hip.backends._bridge.errors import Invalid, Unsupported
 from hip.backends._hipdnn import runtime, support
-from hip.backends._hipdnn.engine import Arguments, Device, Engine, Executable
+from hip.backends._hipdnn.engine import Arguments, Device, Engine, Executable, Launch
 
 
 @dataclass
@@ -146,6 +147,7 @@ class VariantPack(Record):
     data_pointers = _given(list_of(_POINTER))
     workspace = _optional(_POINTER, 0)
     pointers: dict[int, int]
+    last_binding: _Binding | None = None  # most programs execute the same plan with it again
 
     def finalize(self) -> None:
         uids, pointers = self.unique_ids, self.data_pointers
@@ -179,47 +181,84 @@ class Plan(Record):
         ]
         self.workspace_size, self.engine_global_index = self._executable.workspace_size, choice.global_index
         self.tensor_uids = [each.uid for each in given if not each.get_has_compile_time_constant()]
-        self.json_representation = json.dumps({"engine": choice.name, "steps": self._executable.describe()})
+        steps, notes = self._executable.describe(), self._executable.numerical_notes()
+        self.json_representation = json.dumps({"engine": choice.name, "steps": steps, "numerical_notes": notes})
+
+    def _bind(self, pack: VariantPack) -> _Binding:
+        addresses, ranges = {}, []
+        for tensor, uid, size, alignment in self._in_memory:
+            address = addresses[tensor] = pack.pointers.get(uid, 0)
+            ranges.append((str(tensor), address, size))
+            if address % alignment:
+                raise Invalid(f"the pointer for {tensor} is not aligned to {alignment} bytes; see set_alignment")
+        if self._executable.workspace_size:
+            ranges.append(("the workspace", pack.workspace, self._executable.workspace_size))
+        given = [_Scalar(each, pack.pointers.get(each.get_uid(), 0)) for each in self._by_value]
+        return _Binding(self, addresses, ranges, given)
 
     def execute(self, handle: Handle, pack: VariantPack) -> None:
         if (device := runtime.current_device()) != self._device:
             raise Invalid(f"the plan was built for device {self._device}, and the current device is {device}")
-        addresses = {}
-        for tensor, uid, size, alignment in self._in_memory:
-            address = addresses[tensor] = pack.pointers.get(uid, 0)
-            _check_memory(handle, tensor, address, size)
-            if address % alignment:
-                raise Invalid(f"the pointer for {tensor} is not aligned to {alignment} bytes; see set_alignment")
-        if self._executable.workspace_size:
-            _check_memory(handle, "the workspace", pack.workspace, self._executable.workspace_size)
-        values = {each: _scalar(handle, each, pack.pointers.get(each.get_uid())) for each in self._by_value}
-        self._executable.run(Arguments(handle.stream, addresses, values, pack.workspace))
+        binding = pack.last_binding
+        if binding is None or binding.plan is not self:
+            binding = pack.last_binding = self._bind(pack)
+        # Memory may have been freed, and scalars changed, since the last execution.
+        accessible_bytes = handle.device.accessible_bytes
+        for owner, address, size in binding.ranges:
+            if (found := accessible_bytes(address)) < size:
+                _refuse_memory(handle, owner, address, size, found)
+        values = [each.read(handle) for each in binding.scalars]
+        bound_values, launches = binding.launches
+        if values != bound_values:
+            given = zip(self._by_value, values, strict=True)
+            numbers = {tensor: scalars.unpack(data, tensor.data_type) for tensor, data in given}
+            launches = self._executable.bind(Arguments(binding.addresses, numbers, pack.workspace))
+            binding.launches = values, launches
+        for launch in launches:
+            launch(handle.stream)
+
+
+@dataclass
+class _Binding:
+    """What a plan has worked out about one variant pack."""
+
+    plan: Plan
+    addresses: dict[Tensor, int]
+    ranges: list[tuple[str, int, int]]  # the owner, address and size of all the memory that the plan uses
+    scalars: list[_Scalar]
+    launches: tuple[list[bytes] | None, Sequence[Launch]] = None, ()  # with the scalars' bytes that they are for
 
 
 def _alignment(tensor: Tensor) -> int:
     return math.lcm(tensor.alignment, scalars.size_in_bytes(tensor.data_type))
 
 
-def _check_memory(handle: Handle, owner: object, address: int, size: int) -> None:
+def _refuse_memory(handle: Handle, owner: str, address: int, size: int, found: int) -> None:
     if not address:
         raise Invalid(f"the variant pack has no pointer for {owner}")
-    found = handle.device.accessible_bytes(address)
     # Memory that a captured graph allocates does not exist until the graph runs.
-    if found < size and (found or not runtime.is_capturing(handle.stream)):
+    if found or not runtime.is_capturing(handle.stream):
         lack = f"its allocation has {found}" if found else "its pointer is not to memory that the device can use"
         raise Invalid(f"{owner} needs {size} bytes, and {lack}")
 
 
-def _scalar(handle: Handle, tensor: Tensor, address: int | None) -> scalars.Scalar:
-    if tensor.value is not None and not (tensor.runtime and address):
-        return tensor.value
-    if not address:
-        raise Invalid(f"the variant pack has no pointer for {tensor}, a runtime scalar with no default")
-    if not scalars.can_be_scalar(tensor.data_type):
-        raise Unsupported(f"{tensor} is a scalar of type {tensor.data_type.name}")
-    data = ctypes.create_string_buffer(tensor.nbytes)
-    if handle.device.accessible_bytes(address):
-        runtime.call("hipMemcpy", data, address, len(data), "hipMemcpyDefault")
-    else:
-        ctypes.memmove(data, address, len(data))
-    return scalars.unpack(data.raw, tensor.data_type)
+class _Scalar:
+    """Where the value of a tensor that is passed by value comes from."""
+
+    def __init__(self, tensor: Tensor, address: int) -> None:
+        if not scalars.can_be_scalar(tensor.data_type):
+            raise Unsupported(f"{tensor} is a scalar of type {tensor.data_type.name}")
+        self._address, self._size, self._stored = address, tensor.nbytes, b""
+        if tensor.value is not None and not (tensor.runtime and address):
+            self._stored = scalars.pack(tensor.value, tensor.data_type)
+        elif not address:
+            raise Invalid(f"the variant pack has no pointer for {tensor}, a runtime scalar with no default")
+
+    def read(self, handle: Handle) -> bytes:
+        if self._stored:
+            return self._stored
+        if not handle.device.accessible_bytes(self._address):
+            return ctypes.string_at(self._address, self._size)
+        data = ctypes.create_string_buffer(self._size)
+        runtime.call("hipMemcpy", data, self._address, self._size, "hipMemcpyDefault")
+        return data.raw

@@ -13,6 +13,12 @@ HELPER double minimum(double a, double b) { return a != a || a < b ? a : b; }
 HELPER double saturate(double value, double least, double most) {
     return value != value ? 0 : minimum(maximum(value, least), most);
 }
+HELPER unsigned long long split_mix(unsigned long long seed, unsigned long long place) {
+    unsigned long long bits = seed + (place + 1) * 0x9E3779B97F4A7C15ULL;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL;
+    return bits ^ bits >> 31;
+}
 HELPER double from_half(unsigned long long bits) {
     const unsigned long long exponent = bits >> 10 & 31, fraction = bits & 1023;
     const double size = exponent ? from_bits((exponent == 31 ? 2047 : exponent + 1008) << 52 | fraction << 42)

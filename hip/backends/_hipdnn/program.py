@@ -5,24 +5,20 @@ from __future__ import annotations
 from typing import Any, Protocol
 
 from hip._dnn_model.operation import Operation
+from hip._dnn_model.stages import ALIGNMENT, aligned
 from hip._dnn_model.tensor import Tensor
 from hip.backends._hipdnn import formulas
-from hip.backends._hipdnn.engine import Arguments, Engine
+from hip.backends._hipdnn.engine import Arguments, Engine, Launch
 from hip.backends._hipdnn.symbolic import Kernel, Symbolic, compile_kernels
-
-ALIGNMENT = 256
 
 
 class Step(Protocol):
     description: str
     tensors: list[Tensor]  # those that it reads or writes in memory, or takes by value
     workspace_size: int  # its own, which it gives up when it ends
+    numerical_notes: frozenset[str]
 
-    def run(self, arguments: Arguments) -> None: ...
-
-
-def _aligned(size: int) -> int:
-    return -(-size // ALIGNMENT) * ALIGNMENT
+    def bind(self, arguments: Arguments) -> Launch: ...
 
 
 def _first_gap(taken: list[tuple[int, int]], size: int) -> int:
@@ -58,8 +54,8 @@ class Program:
         for number, step in enumerate(self.steps):
             needs = {tensor: tensor.nbytes for tensor in step.tensors if tensor.virtual and tensor not in live}
             for owner, needed in {**needs, number: step.workspace_size}.items():
-                start = self._offsets[owner] = _first_gap(list(live.values()), _aligned(needed))
-                live[owner] = start, start + _aligned(needed)
+                start = self._offsets[owner] = _first_gap(list(live.values()), aligned(needed))
+                live[owner] = start, start + aligned(needed)
                 size = max(size, live[owner][1])
             live = {owner: place for owner, place in live.items() if last_use.get(owner, 0) > number}
         self.workspace_size = size and size + ALIGNMENT  # the caller's pointer need not be aligned
@@ -68,12 +64,21 @@ class Program:
     def describe(self) -> list[str]:
         return [step.description for step in self.steps]
 
-    def run(self, arguments: Arguments) -> None:
-        base = _aligned(arguments.workspace)
+    def numerical_notes(self) -> list[str]:
+        notes = {note for step in self.steps for note in step.numerical_notes}
+        # This one is a promise, so it holds only if every step makes it.
+        if not all("STRICT_NAN_PROP" in step.numerical_notes for step in self.steps):
+            notes.discard("STRICT_NAN_PROP")
+        return sorted(notes)
+
+    def bind(self, arguments: Arguments) -> list[Launch]:
+        base = aligned(arguments.workspace)
         inside = {owner: base + offset for owner, offset in self._offsets.items() if isinstance(owner, Tensor)}
         addresses = arguments.addresses | inside
-        for number, step in enumerate(self.steps):
-            step.run(Arguments(arguments.stream, addresses, arguments.scalars, base + self._offsets[number]))
+        return [
+            step.bind(Arguments(addresses, arguments.scalars, base + self._offsets[number]))
+            for number, step in enumerate(self.steps)
+        ]
 
 
 def _build(operations: list[Operation]) -> Program:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ctypes
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from hip._loader import selection
@@ -27,14 +28,28 @@ def _plain(argument: Any) -> int:
     return argument if isinstance(argument, int) else ctypes.addressof(argument)
 
 
-def call(symbol: str, *arguments: Any) -> None:
+def bound(symbol: str, *leading: Any) -> Callable[..., None]:
+    """The function with its first arguments filled in. The caller keeps those alive, and gives the rest as ints."""
     library, statuses = ("hiprtc", "hiprtcResult") if symbol.startswith("hiprtc") else ("hip", "hipError_t")
-    if status := _function(library, symbol)(*map(_plain, arguments)):
-        raise Failed(f"{symbol} gave {abi.load(library).member(statuses, status)}")
+    function = partial(_function(library, symbol), *map(_plain, leading))
+
+    def checked(*rest: int) -> None:
+        if status := function(*rest):
+            raise Failed(f"{symbol} gave {abi.load(library).member(statuses, status)}")
+
+    return checked
+
+
+def call(symbol: str, *arguments: Any) -> None:
+    bound(symbol, *arguments)()
+
+
+_get_device = cache(lambda: bound("hipGetDevice"))
 
 
 def current_device() -> int:
-    call("hipGetDevice", device := ctypes.c_int())
+    device = ctypes.c_int()
+    _get_device()(ctypes.addressof(device))
     return device.value
 
 

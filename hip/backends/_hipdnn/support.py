@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from hip._dnn_model import model, scalars
-from hip._dnn_model.attention import KEY_SIDE, QUERY_SIDE, Attention
+from hip._dnn_model import model, scalars, shapes
+from hip._dnn_model.attention import KEY_SIDE, QUERY_SIDE, Attention, SdpaAttributes
+from hip._dnn_model.composed.composer import Composed
 from hip._dnn_model.elementary import PointwiseAttributes
 from hip._dnn_model.enums import DataType, PaddingMode, ResampleMode
+from hip._dnn_model.errors import GraphError
 from hip._dnn_model.operation import Operation
 from hip._dnn_model.tensor import Tensor, span
 from hip._dnn_model.windows import Resample
 from hip.backends._bridge.errors import Unsupported
 
 _TYPES = (*scalars.REAL_TYPES, DataType.INT8, DataType.UINT8, DataType.INT32, DataType.BOOLEAN)
-_INDICES = ("index", "seq_len_q", "seq_len_kv")
-_ATTENTION = (*QUERY_SIDE, *KEY_SIDE, "attn_mask", "dbias", "scale", "seq_len_q", "seq_len_kv")
+_TABLES = ("page_table_k", "page_table_v")
+_INDICES = ("index", "seq_len_q", "seq_len_kv", "seed", "offset", *_TABLES)
+_DROPOUT = ("seed", "offset", "dropout_mask", "dropout_scale", "dropout_scale_inv", "rng_dump")
+_ATTENTION = (*QUERY_SIDE, *KEY_SIDE, "attn_mask", "dbias", "scale", "seq_len_q", "seq_len_kv", *_TABLES, *_DROPOUT)
 # The engines compute in floating point, which gives what integer arithmetic gives for these, short of overflow.
 _EXACT_MODES = (
     "ABS",
@@ -51,16 +55,50 @@ def _check_tensor(operation: Operation, role: str, tensor: Tensor) -> None:
     _need(role != "index" or tensor.data_type in (DataType.INT32, DataType.INT64), "index must be INT32 or INT64")
     _need(not tensor.runtime or tensor.get_volume() == 1, f"{role} is passed by value, and has more than one element")
     if tensor.ragged_offset:
-        ragged = isinstance(operation, Attention) and role in (*QUERY_SIDE, *KEY_SIDE)
+        ragged = isinstance(operation, Attention) and role in (*QUERY_SIDE, *KEY_SIDE, *_TABLES)
         _need(ragged, f"{role} is ragged, which only attention's sequences can be")
-        _need(not tensor.virtual and not small, f"{role} is ragged, so it cannot be virtual or passed by value")
+        in_memory = not tensor.virtual and not tensor.get_is_pass_by_value()
+        _need(in_memory, f"{role} is ragged, so it cannot be virtual or passed by value")
+
+
+def _is_integer(tensor: Tensor | None) -> bool:
+    return tensor is not None and tensor.data_type in (DataType.INT32, DataType.INT64)
+
+
+def _check_dropout(operation: Attention) -> None:
+    probability, mask = operation.dropout_probability, operation.dropout_mask
+    _need(not (probability and mask), "dropout is set both as a probability and as a mask")
+    _need(bool(mask) == bool(operation.dropout_scale), "dropout needs its mask and its scale together")
+    shapes.expect_broadcast(mask, "the dropout mask", operation.score_dims)
+    shapes.expect(operation.values.get("rng_dump"), "rng_dump", operation.score_dims)
+    for role in ("seed", "offset", "dropout_scale"):
+        shapes.expect_scalar(operation.values.get(role), role)
+    if probability:
+        _need(0 < probability < 1, f"the dropout probability must be at least 0 and below 1, not {probability}")
+        _need(_is_integer(operation.seed) and _is_integer(operation.offset), "dropout needs an integer seed and offset")
+
+
+def _check_pages(operation: SdpaAttributes) -> None:
+    (batch, _, _, features), keys = operation.q.dims, operation.key_count
+    for role, table in operation.paged.items():
+        shapes.expect(table, f"the page table of {role}", [batch, 1, table.get_volume() // batch, 1])
+        _need(_is_integer(table), f"the page table of {role} must be INT32 or INT64")
+        _need(not operation.values[role].ragged_offset, f"{role} is paged, so it cannot be ragged")
+        _need(not table.ragged_offset or operation.padding_mask, "a ragged page table needs the padding mask")
+    for role in "kv":
+        _need(role in operation.paged or operation.values[role].dims[0] == batch, f"{role} has another batch than q")
+        _need(0 < keys <= operation.capacity(role), f"{role} has room for {operation.capacity(role)} rows, not {keys}")
+    _need(operation.k.dims[3] == features, f"k has {operation.k.dims[3]} features, and q has {features}")
+    shapes.expect_broadcast(operation.attn_mask, "bias", operation.score_dims)
 
 
 def _check_attention(operation: Attention) -> None:
-    _need(not operation.dropout_probability, "dropout is not supported")
+    if isinstance(operation, SdpaAttributes) and operation.paged:
+        _check_pages(operation)
+    _check_dropout(operation)
     _need(not operation.alibi_mask, "ALiBi is not supported; give its values as the bias")
     for role, tensor in operation.tensors():
-        _need(role in _ATTENTION or role in ("seed", "offset"), f"{role} is not supported")
+        _need(role in _ATTENTION, f"{role} is not supported")
         _need(role != "attn_mask" or tensor.data_type in scalars.REAL_TYPES, "the bias must have a floating-point type")
     _need(operation.left_bound != 0, "a left bound of 0 is not supported: it counts the diagonal")
     _need(operation.padding_mask or not (operation.seq_len_q or operation.seq_len_kv), "seq_len needs the padding mask")
@@ -70,6 +108,7 @@ def _check_attention(operation: Attention) -> None:
 
 
 def _check_operation(operation: Operation) -> None:
+    _need(not isinstance(operation, Composed), "hipDNN's C API has no such operation")
     compute = operation.compute_data_type
     exact = isinstance(operation, PointwiseAttributes) and operation.mode.name.startswith(_EXACT_MODES)
     _need(
@@ -92,5 +131,5 @@ def check(graph: model.Model) -> None:
     for operation in graph.operations:
         try:
             _check_operation(operation)
-        except Unsupported as reason:
+        except (Unsupported, GraphError) as reason:
             raise Unsupported(f"{operation}: {reason}") from None

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from hip._dnn_model.enums import DataType
 from hip._dnn_model.shapes import axis_order
@@ -14,7 +15,7 @@ from hip._dnn_model.tensor import Tensor
 from hip._dnn_model.windows import Window
 from hip.backends._hipdnn import runtime
 from hip.backends._hipdnn.algebra import Fold, Value
-from hip.backends._hipdnn.engine import Arguments
+from hip.backends._hipdnn.engine import Arguments, Launch
 from hip.backends._hipdnn.expressions import (
     Expression,
     Indices,
@@ -31,6 +32,7 @@ from hip.backends._hipdnn.prelude import PRELUDE
 _BLOCK, _MAX_BLOCKS = 256, 1 << 16
 # A reduction with fewer results than this is first split among threads, if each then has this many terms.
 _BUSY_THREADS, _LEAST_TERMS = 1 << 15, 64
+_C_TYPES: dict[str, Any] = {"void*": ctypes.c_size_t, "long long": ctypes.c_longlong, "double": ctypes.c_double}
 _STARTS = {"sum": 0.0, "product": 1.0, "maximum": -math.inf, "minimum": math.inf}
 
 
@@ -45,19 +47,27 @@ class Kernel:
     threads: int
     function: int = 0
     workspace_size: int = 0
+    numerical_notes: frozenset[str] = frozenset(["STRICT_NAN_PROP"])
 
-    def run(self, arguments: Arguments) -> None:
-        values = [
-            ctypes.c_double(arguments.scalars[each])
-            if each.get_is_pass_by_value()
-            else ctypes.c_size_t(arguments.addresses[each])
-            for each in self.tensors
-        ]
+    def bind(self, arguments: Arguments) -> Launch:
+        values = [_argument(tensor, arguments) for tensor in self.tensors]
         pointers = (ctypes.c_size_t * len(values))(*map(ctypes.addressof, values))
         blocks = min(-(-self.threads // _BLOCK), _MAX_BLOCKS)
-        runtime.call(
-            "hipModuleLaunchKernel", self.function, blocks, 1, 1, _BLOCK, 1, 1, 0, arguments.stream, pointers, 0
-        )
+        launch = runtime.bound("hipModuleLaunchKernel", self.function, blocks, 1, 1, _BLOCK, 1, 1, 0)
+        vars(pointers)["values"] = values  # keeps alive what they point to
+        return lambda stream: launch(stream, ctypes.addressof(pointers), 0)
+
+
+def _parameter_type(tensor: Tensor) -> str:
+    """An INT64 scalar is not passed as a double, which would drop the low bits of a large seed."""
+    if not tensor.get_is_pass_by_value():
+        return "void*"
+    return "long long" if tensor.data_type is DataType.INT64 else "double"
+
+
+def _argument(tensor: Tensor, arguments: Arguments) -> Any:
+    value = arguments.scalars[tensor] if tensor.get_is_pass_by_value() else arguments.addresses[tensor]
+    return _C_TYPES[_parameter_type(tensor)](value)
 
 
 def compile_kernels(kernels: list[Kernel]) -> None:
@@ -93,7 +103,7 @@ class Symbolic:
     def load(self, tensor: Tensor, lengths: Value = None) -> Expression:
         def element(indices: Indices) -> str:
             if tensor.get_is_pass_by_value():
-                return self._name(tensor)
+                return f"double({self._name(tensor)})"
             return f"load_{tensor.data_type.name}({self._name(tensor)}, {self._place(tensor, indices)})"
 
         whole = Expression(tensor.dims, element)
@@ -110,7 +120,7 @@ class Symbolic:
         body += f"store_{tensor.data_type.name}({self._name(tensor)}, {self._place(tensor, indices)}, {result});\n"
         used = set(re.findall(r"\btensor\d+", body))
         tensors = [each for each in self._numbers if self._name(each) in used]
-        parameters = ", ".join(f"{'double' if t.get_is_pass_by_value() else 'void*'} {self._name(t)}" for t in tensors)
+        parameters = ", ".join(f"{_parameter_type(t)} {self._name(t)}" for t in tensors)
         name = f"step{len(self._steps)}"
         source = (
             f'extern "C" __global__ void __launch_bounds__({_BLOCK}) {name}({parameters}) {{\n'
@@ -130,6 +140,21 @@ class Symbolic:
         if function == "where":
             return elementwise("({} != 0 ? {} : {})", *operands)
         return elementwise(f"{function}({', '.join(['{}'] * len(operands))})", *operands)
+
+    def take(self, rows: Expression, places: Expression) -> Expression:
+        def element(indices: Indices) -> str:
+            return rows.at([f"(long long)({places.at(indices[:1])})", *indices[1:]])
+
+        return Expression([*places.shape, *rows.shape[1:]], element)
+
+    def _integer(self, scalar: Tensor) -> str:
+        if scalar.get_is_pass_by_value():
+            return f"(long long){self._name(scalar)}"
+        return f"*({'long long' if scalar.data_type is DataType.INT64 else 'int'}*){self._name(scalar)}"
+
+    def uniform(self, seed: Tensor, offset: Tensor, dims: Sequence[int]) -> Expression:
+        stream = f"split_mix(split_mix({self._integer(seed)}, 0), {self._integer(offset)})"
+        return Expression(dims, lambda i: f"((split_mix({stream}, {flatten(i, dims)}) >> 11) / {2.0**53!r})")
 
     def _fold(self, kind: Fold, value: Expression, dims: Sequence[int], shares: int) -> Expression:
         """Its last axis holds `shares` partial results."""

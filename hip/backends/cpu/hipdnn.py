@@ -18,7 +18,7 @@ from hip.backends._bridge import abi
 from hip.backends._bridge.errors import Invalid
 from hip.backends._hipdnn import api, formulas, program
 from hip.backends._hipdnn.algebra import Fold, Value
-from hip.backends._hipdnn.engine import Arguments, Device, Engine
+from hip.backends._hipdnn.engine import Arguments, Device, Engine, Launch
 from hip.backends.cpu import services, streams
 from hip.backends.cpu.memory import Array, Region
 
@@ -50,6 +50,14 @@ def _padded(dims: Sequence[int], window: Window, padding: float) -> tuple[Array,
     whole = np.full([*dims[:2], *map(sum, axes)], padding, np.float64)
     inner: Any = (..., *(slice(before, before + length) for length, before, _ in axes))
     return whole, whole[inner]
+
+
+def _split_mix(seed: Array, place: Array) -> Array:
+    bits = seed + (place + 1) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ bits >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> 27) * np.uint64(0x94D049BB133111EB)
+    mixed: Array = bits ^ bits >> 31
+    return mixed
 
 
 class _NumPy:
@@ -110,6 +118,14 @@ class _NumPy:
             return getattr(special, function)(*operands)
         return getattr(np, function)(*operands)
 
+    def take(self, rows: Array, places: Array) -> Array:
+        return rows[places.astype(np.intp)]
+
+    def uniform(self, seed: Tensor, offset: Tensor, dims: Sequence[int]) -> Array:
+        seed_bits, offset_bits = (self._view(each).reshape(1).astype(np.uint64) for each in (seed, offset))
+        stream = _split_mix(_split_mix(seed_bits, np.zeros(1, np.uint64)), offset_bits)
+        return (_split_mix(stream, np.arange(math.prod(dims), dtype=np.uint64)) >> 11).reshape(dims) / 2.0**53
+
     def reduce(self, fold: Fold, value: Array, dims: Sequence[int]) -> Value:
         return _FOLDS[fold].reduce(value, tuple(axis for axis, dim in enumerate(dims) if dim == 1), keepdims=True)
 
@@ -134,13 +150,16 @@ class _Plan:
     def describe(self) -> list[str]:
         return [f"NumPy: {operation.label}" for operation in self.operations]
 
-    def run(self, arguments: Arguments) -> None:
+    def numerical_notes(self) -> list[str]:
+        return ["STRICT_NAN_PROP"]
+
+    def bind(self, arguments: Arguments) -> list[Launch]:
         def work() -> None:
             algebra = _NumPy(arguments)
             for operation in self.operations:
                 formulas.compute(algebra, operation)
 
-        streams.submit(arguments.stream, work)
+        return [lambda stream: streams.submit(stream, work)]
 
 
 _NUMPY = Engine(1, "NUMPY", _Plan, ("SUPPORTS_GRAPH_CAPTURE", "EXTERNAL_LIBRARY_DEPENDENCY"))

@@ -46,6 +46,7 @@ def _check_layouts(operation: Attention) -> None:
 def _check(operation: Attention) -> None:
     need(cudnn.version() >= _FIRST_SOUND_VERSION, "attention needs cuDNN 9.15.1 or later")
     need(operation.compute_data_type in REAL_TYPES, f"the compute type is {operation.compute_data_type.name}")
+    need(not (operation.dropout_probability or operation.dropout_mask or operation.values.get("rng_dump")), "dropout")
     _check_layouts(operation)
     (_, _, queries, keys), band, scale = operation.score_dims, operation.band, operation.scale
     need(queries <= keys or (band.left is None and not band.bottom_right), "a band with more queries than keys")
@@ -73,6 +74,7 @@ class _Graph:
         self._offsets: dict[tuple[Tensor, int], Port] = {}
         self.queries = self.keys = None
         lengths = attention.sequence_lengths(self._algebra, operation)
+        need((lengths[0] is None) == (lengths[1] is None), "only one side's sequences vary in length")
         if lengths[0] is not None:
             self.queries, self.keys = (self._prepare(each, _INT32) for each in lengths)
 
@@ -144,9 +146,8 @@ class _Graph:
             if band.bottom_right and self.keys:
                 column = self._shifted(column, ("ADD", band.left), ("SUB", self.keys), ("ADD", self.queries))
             else:
-                column = self.apply(
-                    "ADD", column, self.fusion.constant(band.left - (keys - queries) * band.bottom_right)
-                )
+                shift = keys - queries if band.bottom_right else 0
+                column = self.apply("ADD", column, self.fusion.constant(band.left - shift))
             scores = self._hide(scores, self.apply("CMP_GT", column, row, type_=_BOOLEAN))
         return scores
 

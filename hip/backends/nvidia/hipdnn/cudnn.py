@@ -32,6 +32,12 @@ _FORMATS = {
     "HANDLE": "Q", "VOID_PTR": "Q",
 }  # fmt: skip
 _PLAIN_TYPES = {bool: "BOOLEAN", int: "INT64", float: "DOUBLE"}
+_NUMERICAL_NOTES = {
+    name.removeprefix("NUMERICAL_NOTE_"): number
+    for name, number in NUMBERS.items()
+    if name.startswith("NUMERICAL_NOTE_")
+}
+_streams: dict[int, int] = {}  # the stream that each handle was last given
 _lock = threading.Lock()  # a cuDNN handle serves one thread at a time
 
 
@@ -63,10 +69,14 @@ def version() -> int:
     return int(library().cudnnGetVersion())
 
 
+def _explain(name: str, status: int) -> str:
+    library().cudnnGetLastErrorString(message := ctypes.create_string_buffer(512), len(message))
+    return f"{name} gave status {status}: {message.value.decode(errors='replace').strip()}"
+
+
 def _call(name: str, *arguments: Any, failure: type[Exception] = Declined) -> None:
     if status := getattr(library(), name)(*arguments):
-        library().cudnnGetLastErrorString(message := ctypes.create_string_buffer(512), len(message))
-        raise failure(f"{name} gave status {status}: {message.value.decode(errors='replace').strip()}")
+        raise failure(_explain(name, status))
 
 
 @cache
@@ -127,14 +137,14 @@ def make(kind: str, prefix: str, **attributes: Any) -> Descriptor:
     return descriptor
 
 
-def _has_note(configuration: Descriptor, notes: list[str]) -> bool:
+def _numerical_notes(configuration: Descriptor) -> frozenset[str]:
     (engine,) = configuration.get_descriptors("ENGINECFG_ENGINE", "ENGINE", 1)
     count = engine.get("ENGINE_NUMERICAL_NOTE", "NUMERICAL_NOTE", room := (_INT * 32)())
-    return any(NUMBERS[f"NUMERICAL_NOTE_{note}"] in room[:count] for note in notes)
+    return frozenset(note for note, number in _NUMERICAL_NOTES.items() if number in room[:count])
 
 
-def plan(operations: list[Descriptor], unwanted_notes: list[str]) -> tuple[Descriptor, int]:
-    """The first execution plan that cuDNN's heuristics offer and that builds, and its workspace's size."""
+def plan(operations: list[Descriptor], unwanted_notes: list[str]) -> tuple[Descriptor, int, frozenset[str]]:
+    """The first execution plan that cuDNN's heuristics offer and that builds, its workspace's size and its notes."""
     with _lock:
         graph = make("OPERATIONGRAPH", "OPERATIONGRAPH", OPS=operations, HANDLE=handle())
         reason = "cuDNN has no engine for it"
@@ -147,10 +157,10 @@ def plan(operations: list[Descriptor], unwanted_notes: list[str]) -> tuple[Descr
                 reason, configurations = str(error), []
             for each in configurations:
                 try:
-                    if not _has_note(each, unwanted_notes):
+                    if (notes := _numerical_notes(each)).isdisjoint(unwanted_notes):
                         built = make("EXECUTION_PLAN", "EXECUTION_PLAN", HANDLE=handle(), ENGINE_CONFIG=each)
                         built.get("EXECUTION_PLAN_WORKSPACE_SIZE", "INT64", size := (_COUNT * 1)())
-                        return built, size[0]
+                        return built, size[0], notes
                 except Declined as error:
                     reason = str(error)
         raise Declined(reason)
@@ -161,7 +171,11 @@ def variant_pack(pointers: dict[int, int], workspace: int) -> Descriptor:
     return make("VARIANT_PACK", "VARIANT_PACK", UNIQUE_IDS=list(pointers), DATA_POINTERS=data, WORKSPACE=space)
 
 
-def execute(own_handle: int, stream: int, built: Descriptor, pack: Descriptor) -> None:
+def execute(own_handle: int, built: Descriptor, pack: Descriptor, stream: int) -> None:
     with _lock:
-        _call("cudnnSetStream", own_handle, stream, failure=Failed)
-        _call("cudnnBackendExecute", own_handle, built.address, pack.address, failure=Failed)
+        # A destroyed stream's address may be reused, so only the null stream is known to be the same as before.
+        if stream or _streams.get(own_handle) != 0:
+            _call("cudnnSetStream", own_handle, stream, failure=Failed)
+            _streams[own_handle] = stream
+        if status := library().cudnnBackendExecute(own_handle, built.address, pack.address):
+            raise Failed(_explain("cudnnBackendExecute", status))

@@ -6,12 +6,13 @@ import ctypes
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from hip._dnn_model import scalars
 from hip._dnn_model.enums import DataType
 from hip._dnn_model.tensor import Tensor, packed_strides
-from hip.backends._hipdnn.engine import Arguments
+from hip.backends._hipdnn.engine import Arguments, Launch
 from hip.backends.nvidia.hipdnn import cudnn
 from hip.backends.nvidia.hipdnn.cudnn import Descriptor, Typed, make
 
@@ -37,27 +38,21 @@ class CudnnStep:
     description: str
     plan: Descriptor
     workspace_size: int
+    numerical_notes: frozenset[str]
     given: dict[int, Tensor]  # by cuDNN's UID
     constants: dict[int, ctypes.Array[ctypes.c_char]]
 
     def __post_init__(self) -> None:
         self.tensors = list(self.given.values())
         self._handle: int = cudnn.handle().value
-        self._last: tuple[object, Descriptor] | None = None  # most programs pass the same memory each time
 
-    def _pack(self, arguments: Arguments) -> Descriptor:
+    def bind(self, arguments: Arguments) -> Launch:
         values = {uid: ctypes.c_float(arguments.scalars[t]) for uid, t in self.given.items() if t in arguments.scalars}
         pointers = {uid: ctypes.addressof(value) for uid, value in (values | self.constants).items()}
         pointers |= {uid: arguments.addresses[each] for uid, each in self.given.items() if uid not in values}
         pack = cudnn.variant_pack(pointers, arguments.workspace)
         pack.held.append(values)
-        return pack
-
-    def run(self, arguments: Arguments) -> None:
-        last = self._last
-        if not last or last[0] != arguments or not all(arguments.scalars.values()):  # 0.0 equals -0.0
-            last = self._last = arguments, self._pack(arguments)
-        cudnn.execute(self._handle, arguments.stream, self.plan, last[1])
+        return partial(cudnn.execute, self._handle, self.plan, pack)
 
 
 @dataclass
@@ -142,8 +137,9 @@ class Fusion:
         return result
 
     def finish(self, description: str, unwanted_notes: list[str]) -> CudnnStep:
-        plan, workspace_size = cudnn.plan(self.operations, unwanted_notes)
-        return CudnnStep(f"cuDNN: {description}", plan, workspace_size, self.given, self.constants)
+        return CudnnStep(
+            f"cuDNN: {description}", *cudnn.plan(self.operations, unwanted_notes), self.given, self.constants
+        )
 
     def transpose(self, source: Port, type_: DataType, ragged_offset: Port | None = None) -> Port:
         offset = ragged_offset and ragged_offset.descriptor

@@ -6,13 +6,14 @@ import copy
 import math
 from contextlib import suppress
 
-from hip._dnn_model.attention import Attention
+from hip._dnn_model.attention import Attention, SdpaAttributes
 from hip._dnn_model.elementary import MatmulAttributes, PointwiseAttributes
 from hip._dnn_model.enums import DataType
 from hip._dnn_model.model import tensors_of
 from hip._dnn_model.operation import Operation
 from hip._dnn_model.tensor import Tensor
 from hip._dnn_model.windows import Convolution, ConvolutionDgradAttributes, ConvolutionFpropAttributes, Window
+from hip.backends._hipdnn.attention import key_rows, sequence_lengths
 from hip.backends._hipdnn.program import Program
 from hip.backends._hipdnn.symbolic import temporary
 from hip.backends.nvidia.hipdnn import attention, cudnn, operations
@@ -69,7 +70,9 @@ def _fuse(run: list[Operation], needed_later: set[Tensor]) -> CudnnStep:
     # On FLOAT, tensor cores keep 10 bits of each factor.
     products = [each for each in run if isinstance(each, Convolution | MatmulAttributes)]
     exact = any(tensor.data_type is DataType.FLOAT for each in products for tensor in each.inputs)
-    unwanted = ["REDUCED_PRECISION_REDUCTION", "DOWN_CONVERT_INPUTS", *(["TENSOR_CORE"] if exact else [])]
+    unwanted = ["REDUCED_PRECISION_REDUCTION", "DOWN_CONVERT_INPUTS"]
+    if exact:
+        unwanted.append("TENSOR_CORE")
     return fusion.finish(" + ".join(each.label for each in run), unwanted)
 
 
@@ -104,9 +107,39 @@ def _add_padded(program: Program, operation: Convolution) -> None:
         algebra.store(image, algebra.unwindow(columns, frame, image.dims))
 
 
+def _add_unpaged(program: Program, operation: SdpaAttributes) -> None:
+    """Gathers each sequence's pages, so that cuDNN can run ordinary attention on them."""
+    algebra, twin = program.algebra, copy.copy(operation)
+    algebra.description = "gathering pages"
+    _, lengths = sequence_lengths(algebra, operation)
+    for role in "kv":
+        rows = key_rows(algebra, operation, role, lengths)
+        twin.values |= {role: temporary(rows.shape, operation.values[role].data_type), f"page_table_{role}": None}
+        algebra.store(twin.values[role], rows)
+    if lengths is not None and not operation.seq_len_kv:
+        twin.seq_len_kv = temporary(lengths.shape, DataType.INT32)
+        algebra.store(twin.values["seq_len_kv"], lengths)
+    _add(program, [twin])
+
+
+def _add_with_float_stats(program: Program, operation: SdpaAttributes, stats: Tensor) -> None:
+    """cuDNN writes its statistics only in FLOAT."""
+    operations.need(not stats.ragged_offset, "stats are ragged and not FLOAT")
+    wide = temporary(stats.dims, DataType.FLOAT)
+    attention.add(program, copy.copy(operation).set_stats(wide))
+    program.algebra.description = "copy"
+    program.algebra.store(stats, program.algebra.load(wide))
+
+
 def _add_with_cudnn(program: Program, waiting: list[Operation]) -> int:
     """Returns how many operations it took."""
     first = waiting[0]
+    if isinstance(first, SdpaAttributes) and first.paged:
+        _add_unpaged(program, first)
+        return 1
+    if isinstance(first, SdpaAttributes) and first.stats and first.stats.data_type is not DataType.FLOAT:
+        _add_with_float_stats(program, first, first.stats)
+        return 1
     if isinstance(first, Attention):
         attention.add(program, first)
         return 1

@@ -18,6 +18,7 @@ from torch.nn import functional
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from hip import dnn
+from hip_python_as_cuda import cudnn
 
 ROUNDS, CALLS = 9, 30
 Call = Callable[[], Any]
@@ -70,7 +71,9 @@ def convolutions(batch: int, channels: int, size: int, channels_last: bool) -> I
 
 def attention(dims: tuple[int, ...], causal: bool) -> Iterator[Pair]:
     q, k, v, do = (random(*dims) for _ in range(4))
-    name = "x".join(map(str, dims)) + " causal" * causal
+    name = "x".join(map(str, dims))
+    if causal:
+        name += " causal"
 
     def attributes(class_: type[Any]) -> Any:
         return class_().set_attn_scale(dims[3] ** -0.5).set_causal_mask(causal)
@@ -90,6 +93,23 @@ def attention(dims: tuple[int, ...], causal: bool) -> Iterator[Pair]:
     yield f"attention backward {name}", ours, lambda: torch.autograd.grad(result, leaves, do, retain_graph=True)[0]
 
 
+def small_through_cudnn_names() -> Iterator[Pair]:
+    """As a framework calls it: with a new variant pack and a newly allocated result each time."""
+    x, w = random(1, 32, 14, 14, channels_last=True), random(32, 32, 3, 3, channels_last=True)
+    graph = cudnn.pygraph(io_data_type=x.dtype, compute_data_type=cudnn.data_type.FLOAT)
+    image, weight = graph.tensor_like(x), graph.tensor_like(w)
+    y = graph.conv_fprop(image, weight, padding=[1, 1], stride=[1, 1], dilation=[1, 1]).set_output(True)
+    graph.build()
+    workspace = dnn.DeviceBuffer(graph.get_workspace_size())
+
+    def call() -> torch.Tensor:
+        result = torch.empty_like(x)
+        graph.execute({image: x, weight: w, y: result}, workspace)
+        return result
+
+    yield "convolution 1x32x14x14 by pygraph, allocating", call, lambda: functional.conv2d(x, w, padding=1)
+
+
 def microseconds(call: Call) -> float:
     torch.cuda.synchronize()
     start = time.perf_counter()
@@ -104,14 +124,15 @@ def main() -> None:
     print(f"{'':48}{'hip.dnn, us':>12}{'PyTorch, us':>12}{'ratio':>7}")
     problems = [convolutions(128, 128, 56, True), convolutions(128, 128, 56, False), convolutions(256, 512, 14, True)]
     problems += [attention((8, 16, 2048, 64), False), attention((4, 32, 4096, 128), True)]
-    problems += [convolutions(1, 32, 14, True)]  # so small that only the host's time counts
+    # These are so small that only the host's time counts.
+    problems += [convolutions(1, 32, 14, True), small_through_cudnn_names()]
     with sdpa_kernel(SDPBackend.CUDNN_ATTENTION):
         for name, ours, theirs in (pair for problem in problems for pair in problem):
             expected = theirs().float()
             torch.testing.assert_close(ours().float(), expected, rtol=0, atol=5e-3 * float(expected.abs().max()))
             rounds = [(microseconds(ours), microseconds(theirs)) for _ in range(ROUNDS)]
             own, other = map(statistics.median, zip(*rounds, strict=True))
-            print(f"{name:48}{own:12.0f}{other:12.0f}{own / other:7.2f}", flush=True)
+            print(f"{name:48}{own:12.1f}{other:12.1f}{own / other:7.2f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The enums in which cuDNN has members that hipDNN lacks."""
+"""The enums in which cuDNN has members that hipDNN lacks. Pickles hold their numbers, so add members at the end."""
 
 from enum import Enum, auto
 
@@ -43,3 +43,30 @@ class behavior_note(Enum):
     REQUIRES_FILTER_INT8x32_REORDER = auto()
     REQUIRES_BIAS_INT8x32_REORDER = auto()
     SUPPORTS_CUDA_GRAPH_NATIVE_API = auto()
+    CUBLASLT_DEPENDENCY = auto()
+
+
+class tensor_reordering(Enum):
+    NONE = auto()
+    INT8x32 = auto()
+    F16x16 = auto()
+    F8_128x4 = auto()
+
+
+class reshape_mode(Enum):
+    VIEW_ONLY = auto()
+    LOGICAL = auto()
+
+
+class moe_grouped_matmul_mode(Enum):
+    NONE = auto()
+    GATHER = auto()
+    SCATTER = auto()
+
+
+knob_type = Enum(
+    "knob_type",
+    "NOT_SET SWIZZLE TILE_SIZE EDGE MULTIPLY SPLIT_K_BUF TILEK STAGES REDUCTION_MODE SPLIT_K_SLC IDX_MODE SPECFILT "
+    "KERNEL_CFG WORKSPACE TILE_CGA_M TILE_CGA_N BLOCK_SIZE OCCUPANCY ARRAY_SIZE_PER_THREAD SPLIT_COLS TILE_ROWS "
+    "TILE_COLS LOAD_SIZE CTA_COUNT STREAM_K SPLIT_P_SLC TILE_M TILE_N WARP_SPEC_CFG",
+)

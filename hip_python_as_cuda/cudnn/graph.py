@@ -1,154 +1,70 @@
-"""`cudnn.pygraph`: tensors, plans and execution."""
+"""A context manager and decorators for functions that make graphs."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+import contextlib
+import functools
+import threading
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import Any, ParamSpec, TypeVar
 
 from hip import dnn
-from hip._dnn_model.model import tensors_of
-from hip_python_as_cuda.cudnn import handles, tensors
-from hip_python_as_cuda.cudnn.errors import check, cudnnGraphNotSupportedError
-from hip_python_as_cuda.cudnn.operations import NOT_SET, Operations
-from hip_python_as_cuda.cudnn.pointwise import Graph
+from hip_python_as_cuda.cudnn.enums import data_type
+from hip_python_as_cuda.cudnn.frontend import pygraph
 
-if TYPE_CHECKING:
-    from typing_extensions import Self
-
-_DEFAULT_MODES = (dnn.HeuristicMode.A,)
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
-class pygraph(Operations):
-    """A `hip.dnn.Graph`, which is its attribute `graph`, that raises its errors. Without a handle it makes its own."""
+@contextlib.contextmanager
+def graph(
+    handle: int | None,
+    name: str = "cudnn_graph",
+    io_data_type: Any = data_type.HALF,
+    intermediate_data_type: Any = data_type.FLOAT,
+    compute_data_type: Any = data_type.FLOAT,
+) -> Iterator[tuple[pygraph, list[dnn.Tensor]]]:
+    """Gives a new graph, and an empty list in which to collect its tensors."""
+    yield pygraph(name, io_data_type, intermediate_data_type, compute_data_type, handle), []
 
-    def __init__(
-        self,
-        name: str = "test_graph",
-        io_data_type: Any = NOT_SET,
-        intermediate_data_type: Any = NOT_SET,
-        compute_data_type: Any = NOT_SET,
-        handle: int | None = None,
-        *,
-        kernel_cache: handles.kernel_cache | None = None,
-    ) -> None:
-        self.graph = Graph().set_name(name).set_io_data_type(tensors.hipdnn_type(io_data_type, "pygraph"))
-        self.graph.set_intermediate_data_type(tensors.hipdnn_type(intermediate_data_type, "pygraph"))
-        self.graph.set_compute_data_type(tensors.hipdnn_type(compute_data_type, "pygraph"))
-        self._own = None if handle is None else handles.find(handle, "pygraph")
 
-    def _handle(self, given: int | None = None) -> dnn.Handle:
-        if given is not None:
-            return handles.find(given, "execute")
-        self._own = self._own or dnn.Handle()
-        return self._own
+def jit(
+    heur_modes: dnn.HeuristicMode | Sequence[dnn.HeuristicMode] = dnn.HeuristicMode.A, **ignored: Any
+) -> Callable[[Callable[P, tuple[pygraph, Iterable[dnn.Tensor]]]], Callable[P, tuple[pygraph, list[int]]]]:
+    """Makes a function that returns a graph and tensors return the built graph and those tensors' UIDs."""
+    modes = [heur_modes] if isinstance(heur_modes, dnn.HeuristicMode) else heur_modes
 
-    def tensor(
-        self,
-        dim: Sequence[int],
-        stride: Sequence[int],
-        data_type: Any = NOT_SET,
-        is_virtual: bool = False,
-        is_pass_by_value: bool = False,
-        ragged_offset: dnn.Tensor | None = None,
-        *,
-        name: str = "",
-        uid: int = -1,
-    ) -> tensors.tensor:
-        made = tensors.tensor().set_dim(dim).set_stride(stride).set_data_type(data_type).set_is_virtual(is_virtual)
-        made.set_is_pass_by_value(is_pass_by_value).set_ragged_offset(ragged_offset).set_name(name)
-        return made if uid == -1 else made.set_uid(uid)
+    def decorate(make: Callable[P, tuple[pygraph, Iterable[dnn.Tensor]]]) -> Callable[P, tuple[pygraph, list[int]]]:
+        @functools.wraps(make)
+        def make_and_build(*args: P.args, **kwargs: P.kwargs) -> tuple[pygraph, list[int]]:
+            made, tensors = make(*args, **kwargs)
+            if not made.get_execution_plan_count():
+                made.build(modes)
+            return made, [each.get_uid() for each in tensors]
 
-    def tensor_like(self, input: Any, name: str = "") -> dnn.Tensor:
-        return self.graph.tensor_like(input, name)
+        return make_and_build
 
-    def tensor_scalar(self, value: float, scalar_type: dnn.ScalarType) -> dnn.Tensor:
-        return self.graph.tensor_scalar(value, scalar_type)
+    return decorate
 
-    def validate(self) -> None:
-        for each in tensors_of(self.graph.operations):
-            if isinstance(each, tensors.tensor) and each.foreign_type:
-                raise cudnnGraphNotSupportedError(f"validate: {each} is {each.foreign_type.name}, which hipDNN lacks")
-        check(self.graph.validate())
 
-    def build_operation_graph(self) -> None:
-        self.validate()
-        check(self.graph.build_operation_graph(self._handle()))
+def graph_cache(key_fn: Callable[..., Hashable], maxsize: int = 256) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Caches a function's results by what `key_fn` makes of its arguments. Past `maxsize`, the oldest is dropped."""
 
-    def create_execution_plans(self, modes: Sequence[dnn.HeuristicMode] = _DEFAULT_MODES) -> None:
-        check(self.graph.create_execution_plans(modes))
+    def decorate(make: Callable[P, T]) -> Callable[P, T]:
+        results: dict[Hashable, T] = {}
+        lock = threading.RLock()
 
-    def check_support(self) -> None:
-        check(self.graph.check_support())
+        @functools.wraps(make)
+        def cached(*args: P.args, **kwargs: P.kwargs) -> T:
+            key = key_fn(*args, **kwargs)
+            with lock:
+                if key not in results:
+                    results[key] = make(*args, **kwargs)
+                result = results[key]
+                if len(results) > maxsize:
+                    del results[next(iter(results))]
+                return result
 
-    def build_plans(self, policy: dnn.BuildPlanPolicy = dnn.BuildPlanPolicy.HEURISTICS_CHOICE) -> None:
-        check(self.graph.build_plans(policy))
+        return cached
 
-    def build_plan_at_index(self, index: int) -> None:
-        check(self.graph.build_plan_at_index(index))
-
-    def build(self, heur_modes: Sequence[dnn.HeuristicMode] = _DEFAULT_MODES) -> None:
-        self.validate()
-        check(self.graph.build(self._handle(), heur_modes))
-
-    def deselect_engines(self, names: Sequence[str]) -> Self:
-        self.graph.deselect_engines(names)
-        return self
-
-    def deselect_workspace_greater_than(self, workspace: int) -> Self:
-        self.graph.deselect_workspace_greater_than(workspace)
-        return self
-
-    def get_execution_plan_count(self) -> int:
-        return self.graph.get_execution_plan_count()
-
-    def get_workspace_size(self) -> int:
-        return self.graph.get_workspace_size()
-
-    def get_workspace_size_plan_at_index(self, index: int) -> int:
-        return self.graph.get_workspace_size_plan_at_index(index)
-
-    def get_plan_name_at_index(self, index: int) -> str:
-        return self.graph.get_plan_name_at_index(index)
-
-    def query_tensor_attributes_of_uid(self, uid: int) -> dnn.Tensor:
-        if not (found := self.graph.get_tensors_by_uid().get(uid)):
-            raise ValueError(f"query_tensor_attributes_of_uid: no tensor has the uid {uid}")
-        return found
-
-    def _pack(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
-        """Keys may also be names, or None for a result that the operation did not make."""
-        return {
-            self._named(key) if isinstance(key, str) else key: each for key, each in given.items() if key is not None
-        }
-
-    def _named(self, name: str) -> dnn.Tensor:
-        found = [each for each in tensors_of(self.graph.operations) if each.name == name]
-        if len(found) != 1:
-            raise ValueError(f"execute: {len(found)} tensors are called {name!r}")
-        return found[0]
-
-    def execute(self, tensor_to_device_buffer: Mapping[Any, Any], workspace: Any, handle: int | None = None) -> None:
-        check(self.graph.execute(self._handle(handle), self._pack(tensor_to_device_buffer), workspace))
-
-    def execute_plan_at_index(
-        self, tensor_to_device_buffer: Mapping[Any, Any], workspace: Any, index: int, handle: int | None = None
-    ) -> None:
-        pack = self._pack(tensor_to_device_buffer)
-        check(self.graph.execute_plan_at_index(self._handle(handle), pack, workspace, index))
-
-    def serialize(self) -> bytes:
-        self.validate()
-        return self.graph.to_binary()
-
-    def deserialize(self, *handle_and_data: Any) -> None:
-        """Takes `serialize`'s result, after a handle if there is one. The graph is then ready to execute."""
-        *handle, data = handle_and_data
-        self._own = handles.find(handle[0], "deserialize") if handle else self._own
-        check(self.graph.from_binary(bytes(data) if isinstance(data, list) else data))
-        self.build()
-
-    def __repr__(self) -> str:
-        try:
-            return self.graph.to_json()
-        except dnn.GraphError as error:
-            return f"<cudnn.pygraph {self.graph.name!r}, which is not valid: {error}>"
+    return decorate

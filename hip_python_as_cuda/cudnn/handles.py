@@ -1,12 +1,20 @@
-"""Handles, which in cuDNN's frontend are integers, and kernel caches."""
+"""Handles, which in cuDNN's frontend are integers."""
 
 from __future__ import annotations
 
+import importlib
 from typing import Any
 
 from hip import dnn
 
 _live: dict[int, dnn.Handle] = {}
+
+
+def __getattr__(name: str) -> Any:
+    """Pickles from an earlier release look for `kernel_cache` here."""
+    if name == "kernel_cache":
+        return importlib.import_module("hip_python_as_cuda.cudnn.caching").kernel_cache
+    raise AttributeError(name)
 
 
 def find(handle: int | dnn.Handle, function: str) -> dnn.Handle:
@@ -33,11 +41,3 @@ def set_stream(handle: int, stream: Any) -> None:
 
 def get_stream(handle: int) -> int:
     return find(handle, "get_stream").get_stream()
-
-
-class kernel_cache:
-    """`pygraph` accepts one and needs none: hipDNN's engines decide for themselves which kernels to keep."""
-
-
-def create_kernel_cache() -> kernel_cache:
-    return kernel_cache()

@@ -1,4 +1,4 @@
-"""`pygraph`'s other operations, with the keywords that cuDNN's frontend gives them."""
+"""`pygraph`'s convolutions, products and norms, with the keywords that cuDNN's frontend gives them."""
 
 from __future__ import annotations
 
@@ -6,30 +6,17 @@ from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from hip import dnn
-from hip._dnn_model.attention import Attention
-from hip._dnn_model.tensor import packed_strides
+from hip._dnn_model.shapes import channels_last_strides
 from hip._dnn_model.windows import Convolution
 from hip.dnn import NormFwdPhase, Tensor
 from hip_python_as_cuda.cudnn.enums import data_type
-from hip_python_as_cuda.cudnn.errors import cudnnGraphNotSupportedError
+from hip_python_as_cuda.cudnn.errors import not_supported
 from hip_python_as_cuda.cudnn.pointwise import Pointwise, attributes
 
 C = TypeVar("C", bound=Convolution)
-S = TypeVar("S", bound=Attention)
 NOT_SET = data_type.NOT_SET
-_ATTENTION_SETTERS = {
-    "attn_scale": "attn_scale", "bias": "bias", "dBias": "dbias", "use_alibi_mask": "alibi_mask",
-    "use_padding_mask": "padding_mask", "seq_len_q": "seq_len_q", "seq_len_kv": "seq_len_kv",
-    "use_causal_mask": "causal_mask", "use_causal_mask_bottom_right": "causal_mask_bottom_right",
-    "sliding_window_length": "diagonal_band_left_bound", "diagonal_alignment": "diagonal_alignment",
-    "diagonal_band_left_bound": "diagonal_band_left_bound", "diagonal_band_right_bound": "diagonal_band_right_bound",
-    "generate_stats": "generate_stats", "implementation": "implementation", "unfuse_fma": "unfuse_fma",
-    "paged_attention_k_table": "paged_attention_k_table", "paged_attention_v_table": "paged_attention_v_table",
-    "paged_attention_max_seq_len_kv": "paged_attention_max_seq_len_kv", "block_mask": "block_mask",
-    "rng_dump": "rng_dump", "sink_token": "sink_token", "score_max": "logit_max", "score_sum_exp": "score_sum_exp",
-}  # fmt: skip
-_WORKSPACE_HINTS = ("max_total_seq_len_q", "max_total_seq_len_kv")
-_BEYOND_HIPDNN = ("dropout", "score_mod", "score_mod_bprop", "dSink_token", "use_deterministic_algorithm")
+NO_GROUPED_MATMUL = "the hipDNN of ROCm 10.0 has no grouped matmul"
+_NO_BLOCK_SCALES = "hip.dnn has no block scaling"
 
 
 class _ChannelsLast(Convolution):
@@ -39,7 +26,7 @@ class _ChannelsLast(Convolution):
         (output,) = self.outputs
         chosen = output.strides
         super().infer()
-        output.strides = chosen or packed_strides(output.dims, [0, *range(2, len(output.dims)), 1])
+        output.strides = chosen or channels_last_strides(output.dims)
 
 
 class _Fprop(_ChannelsLast, dnn.ConvolutionFpropAttributes):
@@ -68,23 +55,12 @@ def _convolution(class_: type[C], args: Sequence[Any], given: dict[str, Any]) ->
     return made
 
 
-def _attention(class_: type[S], given: dict[str, Any]) -> S:
-    made = attributes(class_, given.pop("compute_data_type", NOT_SET), given.pop("name", ""))
-    for name, value in given.items():
-        if name not in (*_ATTENTION_SETTERS, *_WORKSPACE_HINTS, *_BEYOND_HIPDNN):
-            raise TypeError(f"{class_.label}: unexpected keyword argument {name!r}")
-        if value is None or value is False or name in _WORKSPACE_HINTS:
-            continue
-        if name == "dropout" and len(value) == 3 and not isinstance(value[0], Tensor):
-            made.set_dropout(*value)
-        elif setter := getattr(made, f"set_{_ATTENTION_SETTERS.get(name)}", None):
-            setter(value)
-        else:
-            raise cudnnGraphNotSupportedError(f"{class_.label}: hipDNN has no counterpart of {name}")
-    return made
-
-
 class Operations(Pointwise):
+    block_scale_quantize = not_supported("block_scale_quantize", _NO_BLOCK_SCALES)
+    block_scale_dequantize = not_supported("block_scale_dequantize", _NO_BLOCK_SCALES)
+    moe_grouped_matmul = not_supported("moe_grouped_matmul", NO_GROUPED_MATMUL)
+    moe_grouped_matmul_bwd = not_supported("moe_grouped_matmul_bwd", NO_GROUPED_MATMUL)
+
     def conv_fprop(self, image: Tensor, weight: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         """Then `padding`, or `pre_padding` and `post_padding`; `stride`, `dilation`, `convolution_mode`."""
         return self.graph.conv_fprop(image, weight, _convolution(_Fprop, args, kwargs))
@@ -221,25 +197,3 @@ class Operations(Pointwise):
     ) -> list[Tensor | None]:
         made = attributes(dnn.RMSNormBackwardAttributes, compute_data_type, name).set_compute_dbias(has_dbias)
         return list(self.graph.rmsnorm_backward(grad, input, scale, inv_variance, made))
-
-    def sdpa(
-        self, q: Tensor, k: Tensor, v: Tensor, is_inference: bool | None = None, attn_scale: Any = None, **options: Any
-    ) -> list[Tensor | None]:
-        """o and stats. `options` are cuDNN's keywords."""
-        if is_inference is not None and options.get("generate_stats") is None:
-            options["generate_stats"] = not is_inference
-        return list(self.graph.sdpa(q, k, v, _attention(dnn.SdpaAttributes, {"attn_scale": attn_scale, **options})))
-
-    def sdpa_backward(
-        self,
-        q: Tensor,
-        k: Tensor,
-        v: Tensor,
-        o: Tensor,
-        dO: Tensor,
-        stats: Tensor,
-        attn_scale: Any = None,
-        **options: Any,
-    ) -> list[Tensor]:
-        made = _attention(dnn.SdpaBackwardAttributes, {"attn_scale": attn_scale, **options})
-        return list(self.graph.sdpa_backward(q, k, v, o, dO, stats, made))

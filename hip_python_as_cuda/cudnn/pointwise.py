@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from typing import Any, ClassVar, TypeVar
+from typing import Any, TypeVar
 
 from hip import dnn
 from hip._dnn_model.operation import Operation
 from hip_python_as_cuda.cudnn import tensors
 from hip_python_as_cuda.cudnn.enums import data_type
+from hip_python_as_cuda.cudnn.planning import Graph
 
 A = TypeVar("A", bound=Operation)
 _FIELDS = {"negative_slope": "relu_lower_clip_slope", "lower_clip": "relu_lower_clip", "upper_clip": "relu_upper_clip"}
 _DEFAULTS = {"compute_data_type": data_type.NOT_SET, "name": ""}
 _CLIPS = "negative_slope? lower_clip? upper_clip?"
-
-
-class Graph(dnn.Graph):
-    tensor_class: ClassVar = tensors.tensor
 
 
 def attributes(class_: type[A], compute_data_type: Any, name: str) -> A:

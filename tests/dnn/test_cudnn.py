@@ -5,36 +5,12 @@ import pytest
 from scipy import special
 
 from hip_python_as_cuda import cudnn
+from tests.dnn.program import Program
 from tests.dnn.test_attention import attend, visibility
 from tests.dnn.test_convolution import convolve
 from tests.dnn.test_elementary import BINARY, POSITIVE, UNARY
 
 FLOAT = cudnn.data_type.FLOAT
-RANDOM = np.random.default_rng(0)
-
-
-class Program:
-    def __init__(self, **options):
-        self.graph = cudnn.pygraph(
-            io_data_type=np.float32, intermediate_data_type=FLOAT, compute_data_type=FLOAT, **options
-        )
-        self.pack = {}
-
-    def input(self, *dims):
-        values = RANDOM.uniform(0.25, 1, dims).astype(np.float32)
-        self.pack[tensor := self.graph.tensor_like(values)] = values
-        return tensor, values.astype(float)
-
-    def run(self, expected):
-        for tensor, reference in expected.items():
-            tensor.set_output(True).set_dim(reference.shape)
-        self.graph.build([cudnn.heur_mode.A, cudnn.heur_mode.FALLBACK])
-        for tensor, reference in expected.items():
-            strides = [4 * each for each in tensor.get_stride()]
-            self.pack[tensor] = np.ndarray(reference.shape, np.float32, bytearray(4 * reference.size), strides=strides)
-        self.graph.execute({None: None, **self.pack}, np.empty(self.graph.get_workspace_size(), np.uint8))
-        for tensor, reference in expected.items():
-            np.testing.assert_allclose(self.pack[tensor], reference, 1e-4, 1e-4)
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,7 @@ def test_the_per_thread_forms_of_a_fill_and_a_copy():
     same(back, 9)
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("load", [hip.hipModuleLoadFatBinary, lambda image: hip.hipModuleLoadDataEx(image, 0, [], [])])
 def test_other_ways_of_loading_a_module(load):
     module = check(load(code(SEVEN)))
@@ -74,6 +75,7 @@ def test_other_ways_of_loading_a_module(load):
     check(hip.hipModuleUnload(module))
 
 
+@pytest.mark.device_results
 def test_the_linker_reads_a_file(tmp_path):
     (path := tmp_path / "seven").write_bytes(check(hiprtc.hiprtcGetBitcode(compiled(program(SEVEN), "-fgpu-rdc"))))
     link = check(hiprtc.hiprtcLinkCreate(0, None, None))
@@ -83,6 +85,7 @@ def test_the_linker_reads_a_file(tmp_path):
     same(results(check(hip.hipModuleGetFunction(module, "k")), 1, 1, "i4"), 7)
 
 
+@pytest.mark.device_results
 def test_the_oldest_way_of_instantiating_a_graph():
     graph, out, one = check(hip.hipGraphCreate(0)), on_device(np.zeros(1, "i4")), hip.dim3()
     node = hip.hipKernelNodeParams(func=kernel(SEVEN), gridDim=one, blockDim=one, kernelParams=(out,))
@@ -92,6 +95,7 @@ def test_the_oldest_way_of_instantiating_a_graph():
     assert (failed, on_host(out)[0]) == (None, 7)
 
 
+@pytest.mark.device_results
 def test_the_device_works_after_a_reset_and_after_a_context_is_destroyed():
     source = f"""
         from hip import check, hip

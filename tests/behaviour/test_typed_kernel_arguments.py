@@ -26,6 +26,7 @@ def launch(out, wide=-5, types=TYPES):
     check(hip.hipModuleLaunchKernel(kernel(SOURCE), 1, 1, 1, 1, 1, 1, 0, None, (values, types), None))
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("address", [int, lambda array: array])
 def test_each_value_arrives_and_a_narrow_integer_is_widened(address):
     out = on_device(np.zeros(8))

@@ -35,6 +35,7 @@ def first_result(of, name="k", *arguments):
     return results(check(hip.hipModuleGetFunction(of, name)), 1, 1, "i4", *arguments)[0]
 
 
+@pytest.mark.device_results
 def test_name_expressions_instantiate_and_name_kernels():
     made = program("""
         namespace a::b {
@@ -71,6 +72,7 @@ def test_name_expressions_instantiate_and_name_kernels():
     assert (hiprtc.hiprtcAddNameExpression(made, "late")[0] == Result.HIPRTC_SUCCESS) == ON_ROCM
 
 
+@pytest.mark.device_results
 def test_headers_come_from_memory_and_from_folders(tmp_path):
     (tmp_path / "disk.h").write_text("#define DISK 300\n")
     made = program(
@@ -84,6 +86,7 @@ def test_headers_come_from_memory_and_from_folders(tmp_path):
     assert first_result(loaded(compiled(made, f"-I{tmp_path}", "-DGIVEN=1", "-O3"))) == 321
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("source", [codecs.BOM_UTF8 + SEVEN.encode(), SEVEN.replace("\n", "\r\n")])
 def test_a_bom_and_crlf_change_nothing(source):
     assert first_result(module(source)) == 7
@@ -111,6 +114,7 @@ def linked(*pieces):
     return hiprtc.hiprtcLinkComplete(state)
 
 
+@pytest.mark.device_results
 def test_device_code_links_across_programs():
     caller = bitcode("""
         extern __device__ int offset;
@@ -131,6 +135,7 @@ def test_device_code_links_across_programs():
     assert linked(caller)[0] == Result.HIPRTC_ERROR_LINKING
 
 
+@pytest.mark.device_results
 def test_each_load_has_variables_of_its_own():
     source = """
         __constant__ float weights[3] = {1, 2, 3};
@@ -147,12 +152,14 @@ def test_each_load_has_variables_of_its_own():
     assert hip.hipModuleGetFunction(first, "absent")[0] == Status.hipErrorNotFound
 
 
+@pytest.mark.device_results
 def test_a_module_loads_from_a_file(tmp_path):
     (tmp_path / "seven").write_bytes(code(SEVEN))
     assert first_result(check(hip.hipModuleLoad(str(tmp_path / "seven")))) == 7
     assert hip.hipModuleLoad(str(tmp_path / "absent"))[0] == Status.hipErrorFileNotFound
 
 
+@pytest.mark.device_results
 def test_launch_bounds_limit_the_block():
     function = kernel('extern "C" __global__ void __launch_bounds__(2 * 64, 2) k(int *out) { atomicAdd(out, 1); }')
     assert check(hip.hipFuncGetAttribute(hip.HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, function)) == 128

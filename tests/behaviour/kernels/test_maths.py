@@ -6,6 +6,7 @@ from scipy import special
 
 from tests.support.kernels import kernel, on_device, results, same
 
+pytestmark = pytest.mark.device_results
 FUNCTIONS = {
     **{name: getattr(np, name) for name in ["sin", "cos", "tan", "tanh", "exp", "exp2", "expm1"]},
     **{name: getattr(np, name) for name in ["log", "log1p", "sqrt", "cbrt"]},

@@ -36,6 +36,7 @@ extern "C" __global__ void k(long long *out, const int *in, int n) {
 shapes = st.tuples(*[st.integers(1, 5)] * 3)
 
 
+@pytest.mark.device_results
 @given(shapes, shapes, st.integers(0, 3))
 def test_each_thread_of_a_grid_runs_once(grid, block, barrier):
     shape = (*grid[::-1], *block[::-1])
@@ -43,6 +44,7 @@ def test_each_thread_of_a_grid_runs_once(grid, block, barrier):
     same(got, np.stack(np.indices(shape), -1) + np.array([0, 0, 0, 0, 0, 1]))
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("threads", [1, 32, 256, 1024])
 def test_a_reduction_in_dynamic_shared_memory(threads):
     values = np.random.default_rng(threads).integers(-(2**31), 2**31, 37 * threads - threads // 2, "i4")
@@ -50,6 +52,7 @@ def test_a_reduction_in_dynamic_shared_memory(threads):
     same(got, np.add.reduceat(values.astype("i8"), range(0, len(values), threads)))
 
 
+@pytest.mark.device_results
 def test_a_tiled_product_in_static_shared_memory():
     function = kernel("""
         extern "C" __global__ void k(float *c, const float *a, const float *b, int n) {
@@ -72,6 +75,7 @@ def test_a_tiled_product_in_static_shared_memory():
     assert check(hip.hipFuncGetAttribute(hip.HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function)) == 512
 
 
+@pytest.mark.device_results
 def test_every_extern_array_is_the_same_memory():
     function = kernel("""
         extern __shared__ unsigned words[];
@@ -91,6 +95,7 @@ def test_every_extern_array_is_the_same_memory():
     same(results(function, 4, 4, "u4", shared=16), [1041, 1031, 1023, 1013])
 
 
+@pytest.mark.device_results
 def test_barriers_count_votes():
     function = kernel("""
         extern "C" __global__ void k(int3 *out) {
@@ -102,6 +107,7 @@ def test_barriers_count_votes():
     same(results(function, 99, (99, 3), "i4"), [[33, 1, 0]] * 99)
 
 
+@pytest.mark.device_results
 def test_atomics_lose_no_update():
     function = kernel("""
         extern "C" __global__ void k(int *i, unsigned *u, double *d, float *f, int *tickets) {
@@ -125,6 +131,7 @@ def test_atomics_lose_no_update():
     same(np.sort(tickets), np.arange(count))
 
 
+@pytest.mark.device_results
 def test_arguments_are_copied_at_launch_and_are_each_threads_own():
     function = kernel("""
         struct Pair { char tag; double value; };
@@ -152,6 +159,7 @@ def test_a_bad_shape_is_refused(threads, options):
     same(on_host(out), 0)
 
 
+@pytest.mark.device_results
 def test_printf_is_out_after_a_synchronisation(capfd):
     launch(kernel('extern "C" __global__ void k() { printf("%s %d %.1f\\n", "thread", int(threadIdx.x), 0.5); }'), 3)
     check(hip.hipDeviceSynchronize())

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.kernels import attribute, kernel, results, same
 
+pytestmark = pytest.mark.device_results
+
 
 @pytest.fixture
 def warp():

@@ -7,6 +7,7 @@ from tests.support.blas import EVERYWHERE, check_routine
 from tests.support.operands import assert_close, data_type, random
 from tests.support.queues import captured, held
 
+pytestmark = pytest.mark.beyond_stand_in("rocBLAS")
 Status = hipblas.hipblasStatus_t
 N = hipblas.HIPBLAS_OP_N
 

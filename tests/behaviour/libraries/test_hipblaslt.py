@@ -5,6 +5,7 @@ from scipy.special import ndtr
 from hip import check, hip, hipblas, hipblaslt
 from tests.support.operands import assert_close, data_type, random
 
+pytestmark = pytest.mark.beyond_stand_in("hipBLASLt")
 EPILOGUES = {
     "DEFAULT": lambda x, bias: x,
     "BIAS": lambda x, bias: x + bias,

@@ -42,6 +42,7 @@ def simple_plan(kind, lengths, in_two_steps):
     return plan
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("in_place", [False, True])
 @pytest.mark.parametrize("lengths", [(16,), (15,), (6, 9), (4, 5, 6)], ids=str)
 @pytest.mark.parametrize("kind", KINDS)
@@ -70,6 +71,7 @@ def embedded(rng, values):
     return storage, inside, (room, stride, storage.shape[1])
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("how", ["PlanMany", "MakePlanMany", "MakePlanMany64"])
 @pytest.mark.parametrize("lengths", [(10,), (4, 7), (3, 4, 6)], ids=str)
 @pytest.mark.parametrize("kind", KINDS)
@@ -89,6 +91,7 @@ def test_advanced_layout(upload, rng, kind, lengths, how):
     assert_close(inside(output.get()), expected)
 
 
+@pytest.mark.device_results
 def test_without_embeddings_the_strides_are_ignored(upload, rng):
     given, expected = problem(rng, "Z2Z", (4, 6), batch=2)
     plan, data = (
@@ -99,6 +102,7 @@ def test_without_embeddings_the_strides_are_ignored(upload, rng):
     assert_close(data.get(), expected)
 
 
+@pytest.mark.device_results
 def test_a_work_area_of_the_callers(upload, rng):
     given, expected = problem(rng, "Z2Z", (101,), batch=1)
     plan, data = check(hipfft.hipfftCreate()), upload(given)
@@ -109,6 +113,7 @@ def test_a_work_area_of_the_callers(upload, rng):
     assert_close(data.get(), expected)
 
 
+@pytest.mark.device_results
 def test_a_graph_repeats_the_transform(upload, rng, stream):
     signal = random(rng, 8, np.complex128)
     plan, data = check(hipfft.hipfftPlan1d(8, hipfft.HIPFFT_Z2Z, 1)), upload(signal)

@@ -41,6 +41,7 @@ def draw(upload):
     return numbers
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_seed_decides_the_numbers(generator, draw, kind):
     first, again, other = generator(kind, 1), generator(kind, 1), generator(kind, 2)
@@ -52,6 +53,7 @@ def test_a_seed_decides_the_numbers(generator, draw, kind):
     assert (numbers != draw(first)).mean() > 0.99
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize(("suffix", "dtype"), [("", np.float32), ("Double", np.float64)])
 @pytest.mark.parametrize("name", DISTRIBUTIONS)
 @pytest.mark.parametrize("kind", ["DEFAULT", "PHILOX4_32_10"])
@@ -63,6 +65,7 @@ def test_distribution(generator, draw, kind, name, suffix, dtype):
     assert name != "Uniform" or 0 < numbers.min() <= numbers.max() <= 1
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("mean", [0.5, 30.0, 5000.0])
 def test_poisson(generator, draw, mean):
     numbers = draw(generator(), "Poisson", np.uint32, mean)
@@ -75,6 +78,7 @@ def test_poisson_needs_a_positive_mean(generator, upload):
     assert status == Status.HIPRAND_STATUS_OUT_OF_RANGE
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("kind", ["XORWOW", "MRG32K3A"])
 def test_an_offset_skips_numbers(generator, draw, kind):
     skipping = generator(kind)
@@ -82,6 +86,7 @@ def test_an_offset_skips_numbers(generator, draw, kind):
     np.testing.assert_array_equal(draw(skipping, count=500), draw(generator(kind))[1001:1501])
 
 
+@pytest.mark.device_results
 def test_a_host_generator_gives_the_devices_numbers(generator, draw):
     on_host, on_device, numbers = generator("XORWOW", host=True), generator("XORWOW"), np.zeros(COUNT, np.uint32)
     for each in (on_host, on_device):
@@ -90,6 +95,7 @@ def test_a_host_generator_gives_the_devices_numbers(generator, draw):
     np.testing.assert_array_equal(numbers, draw(on_device))
 
 
+@pytest.mark.device_results
 def test_numbers_come_in_the_streams_order(generator, upload, stream):
     source, output = generator(), upload(np.zeros(100))
     check(hiprand.hiprandSetStream(source, stream))

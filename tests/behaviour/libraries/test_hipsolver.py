@@ -9,6 +9,7 @@ from hip import check, hipblas, hipsolver
 from tests.support.operands import PRECISIONS, assert_close, data_type, random, real_type
 from tests.support.queues import held
 
+pytestmark = pytest.mark.beyond_stand_in("rocSOLVER")
 FUNCTIONS = Store()["hipsolver"].functions
 LOWER, UPPER = hipblas.HIPBLAS_FILL_MODE_LOWER, hipblas.HIPBLAS_FILL_MODE_UPPER
 LEFT, VECTORS = hipblas.HIPBLAS_SIDE_LEFT, hipsolver.HIPSOLVER_EIG_MODE_VECTOR

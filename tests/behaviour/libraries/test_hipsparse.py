@@ -7,6 +7,7 @@ from tests.support.backend import ON_ROCM
 from tests.support.operands import PRECISIONS, assert_close, data_type, random
 from tests.support.queues import captured
 
+pytestmark = pytest.mark.beyond_stand_in("rocSPARSE")
 OPERATIONS = {
     "N": (hipsparse.HIPSPARSE_OPERATION_NON_TRANSPOSE, lambda a: a),
     "T": (hipsparse.HIPSPARSE_OPERATION_TRANSPOSE, lambda a: a.T),

@@ -10,6 +10,8 @@ from hip import check, hip, rccl
 from tests.support.collectives import MOVES, OPERATORS, REDUCTIONS, TYPES, all_devices, check_collective, member
 from tests.support.queues import captured
 
+pytestmark = pytest.mark.beyond_stand_in("RCCL")
+
 
 @pytest.fixture(scope="module")
 def members():

@@ -52,6 +52,7 @@ check(hip.hipIpcCloseMemHandle(memory))
 """
 
 
+@pytest.mark.beyond_stand_in("IPC")
 def test_a_pickled_ipc_handle_opens_in_a_second_process():
     array = on_device(np.arange(5, dtype="i4"))
     event = check(hip.hipEventCreateWithFlags(hip.hipEventInterprocess | hip.hipEventDisableTiming))

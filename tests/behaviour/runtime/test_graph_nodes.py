@@ -27,6 +27,7 @@ def adding(out, amount, form="kernelParams"):
     return hip.hipKernelNodeParams(func=kernel(ADD), **shape, **{form: (out, amount)})
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize("form", ["kernelParams", "extra"])
 def test_a_kernel_node_reads_back_and_takes_attributes(graph, form):
     out = on_device(np.zeros(7, "i4"))
@@ -47,6 +48,7 @@ def test_a_kernel_node_reads_back_and_takes_attributes(graph, form):
     same(on_host(out), [3] * 6 + [0])
 
 
+@pytest.mark.device_results
 def test_nodes_of_any_kind_through_the_one_record(graph):
     out, copy = on_device(np.zeros(7, "i4")), on_device(np.zeros(7, "i4"))
 
@@ -91,6 +93,7 @@ def test_a_graph_allocates_and_frees_its_own_memory(graph):
     check(hip.hipGraphExecDestroy(executable))
 
 
+@pytest.mark.device_results
 def test_a_capture_continues_a_graph(graph):
     out, stream = on_device(np.zeros(7, "i4")), check(hip.hipStreamCreate())
     first = check(hip.hipGraphAddKernelNode(graph, None, 0, adding(out, 5)))

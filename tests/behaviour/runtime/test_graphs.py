@@ -63,6 +63,7 @@ def test_every_node_runs_once_and_after_its_dependencies(creation, edges):
     assert all(ran.index(first) < ran.index(second) for first, second in edges)
 
 
+@pytest.mark.device_results
 def test_copies_fills_and_kernels_in_one_graph():
     graph, target, got = check(hip.hipGraphCreate(0)), number(), np.zeros(1, "i8")
     fill = hip.hipMemsetParams(dst=target, elementSize=4, height=1, value=42, width=1)
@@ -75,6 +76,7 @@ def test_copies_fills_and_kernels_in_one_graph():
     same(got, 427)
 
 
+@pytest.mark.device_results
 def test_an_executable_is_a_snapshot_that_can_be_changed():
     target = number()
     graph, (first, second) = chain(target, 1, 2)
@@ -90,6 +92,7 @@ def test_an_executable_is_a_snapshot_that_can_be_changed():
     same(on_host(target), 12_13_3)
 
 
+@pytest.mark.device_results
 def test_an_update_takes_new_parameters_but_no_new_shape():
     target = number()
     executable = instantiate(chain(target, 1, 2)[0])
@@ -99,6 +102,7 @@ def test_an_update_takes_new_parameters_but_no_new_shape():
     same(on_host(target), 34)
 
 
+@pytest.mark.device_results
 def test_clones_and_children_are_copies():
     target = number()
     graph, (first, _) = chain(target, 1, 2)
@@ -118,6 +122,7 @@ def test_a_cycle_cannot_be_instantiated():
     assert (status or hip.hipGraphInstantiateWithFlags(graph, 0)[0]) == Status.hipErrorInvalidValue
 
 
+@pytest.mark.device_results
 def test_captured_work_runs_only_at_each_launch(stream):
     target, append = number(), kernel(APPEND)
     with captured(stream, launches=3):
@@ -127,6 +132,7 @@ def test_captured_work_runs_only_at_each_launch(stream):
     same(on_host(target), 121212)
 
 
+@pytest.mark.device_results
 def test_a_capture_forks_and_joins(stream):
     side, append, left, right = check(hip.hipStreamCreate()), kernel(APPEND), number(), number()
     forked, joined = check(hip.hipEventCreate()), check(hip.hipEventCreate())
@@ -168,6 +174,7 @@ def test_an_unsafe_call_invalidates_a_capture(stream, unsafe):
     check(hip.hipStreamSynchronize(stream))
 
 
+@pytest.mark.device_results
 def test_a_captured_allocation_lives_within_each_launch(stream):
     total, append = number(), kernel(APPEND)
     with captured(stream, launches=2):

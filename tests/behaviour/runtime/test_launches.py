@@ -30,6 +30,7 @@ def cooperative():
     return attribute
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize(
     "call",
     [
@@ -57,6 +58,7 @@ def test_the_drivers_configured_launch_takes_extra_except_on_rocm():
         same(on_host(out), -3)
 
 
+@pytest.mark.device_results
 @pytest.mark.parametrize(
     "call",
     [
@@ -80,6 +82,7 @@ def test_the_runtimes_cooperative_launch_takes_a_modules_function_except_on_rocm
         same(on_host(out), 8)
 
 
+@pytest.mark.device_results
 def test_a_library_names_and_launches_its_kernels(tmp_path):
     (path := tmp_path / "kernels").write_bytes(code(FILL + 'extern "C" __global__ void other() {}'))
     library = check(hip.hipLibraryLoadFromFile(str(path), None, None, 0, None, None, 0))
@@ -122,6 +125,7 @@ def test_the_runtimes_queries_take_a_modules_function_except_on_rocm():
         assert check(available) >= 40000
 
 
+@pytest.mark.device_results
 def test_a_kernel_may_be_allowed_all_the_shared_memory():
     function = kernel("""
         extern "C" __global__ void k(int *o, int last) { extern __shared__ char s[]; s[last] = 9; *o = s[last - *o]; }
@@ -132,6 +136,7 @@ def test_a_kernel_may_be_allowed_all_the_shared_memory():
     same(on_host(out), [9])
 
 
+@pytest.mark.device_results
 def test_vectors_complex_numbers_and_real_atomics():
     function = kernel("""
         #include <hip/hip_complex.h>
@@ -152,6 +157,7 @@ def test_vectors_complex_numbers_and_real_atomics():
     same([*on_host(arrays[2]), *on_host(arrays[3])], [-7.5, -7.5, 64 << 33])
 
 
+@pytest.mark.device_results
 def test_warp_functions_without_a_mask_work_in_a_branch():
     function = kernel("""
         extern "C" __global__ void k(unsigned long long *out) {
@@ -163,6 +169,7 @@ def test_warp_functions_without_a_mask_work_in_a_branch():
     same(on_host(out), [110, 10, 310, 210])
 
 
+@pytest.mark.device_results
 def test_bit_fields_and_lane_masks():
     function = kernel("""
         extern "C" __global__ void k(unsigned long long *out) {

@@ -7,6 +7,7 @@ from hip import check, hip
 from tests.support.backend import ON_ROCM
 from tests.support.kernels import DEFAULT, attribute, kernel, launch, on_device, on_host, same
 
+pytestmark = pytest.mark.beyond_stand_in("images")
 IMAGE = np.arange(32, dtype="f4").reshape(4, 8)
 ROW = IMAGE[0].nbytes
 SAMPLE = """

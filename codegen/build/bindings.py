@@ -10,7 +10,13 @@ from codegen.plan import foreign
 from codegen.plan.library import plan_library
 from codegen.targets import Build, Target
 
-RUNTIME = Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O2", "-fno-plt"])
+CALL_PATH = Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O2", "-fno-plt"])
+# DT_RPATH, unlike the newer DT_RUNPATH, is searched before LD_LIBRARY_PATH.
+OPEN_BESIDE = Target(
+    "hip/_loader/libopen_beside.so",
+    [ROOT / "hip" / "_loader" / "native" / "open_beside.c"],
+    link_flags=["-ldl", "-Wl,--disable-new-dtags,-rpath,$ORIGIN"],
+)
 
 
 def _python_layer(build: Build, name: str) -> Target:
@@ -37,7 +43,7 @@ def abi_headers(build: Build) -> list[Target]:
 
 
 def targets(build: Build) -> list[Target]:
-    found = [RUNTIME]
+    found = [CALL_PATH, OPEN_BESIDE]
     rocm = generations.name_of(build.descriptions["hip"])
     for name, library in build.libraries.items():
         description = build.descriptions[name]

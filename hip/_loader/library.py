@@ -55,8 +55,12 @@ class Library:
     def _search(self) -> ctypes.CDLL:
         # The runtime is loaded first, so that the library does not pull in the runtime of another ROCm.
         runtime = rocm.runtime()
-        if self.entry.name == "hiprtc" and runtime and _contains_hiprtc(runtime):
-            return runtime
+        if self.entry.name == "hiprtc" and runtime:
+            from hip._loader import alias  # it imports tempfile, which is slow
+
+            alias.add_unversioned_name(runtime)
+            if _contains_hiprtc(runtime):
+                return runtime
         for soname in self.entry.other_sonames:
             with contextlib.suppress(discovery.NotFound):
                 return rocm.open_library(soname)

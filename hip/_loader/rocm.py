@@ -55,11 +55,18 @@ def library_folders() -> list[str]:
         *_library_folders(_named_prefixes()),
         *_pytorch_folders(),
         *discovery.package_folders("_rocm_sdk_", "lib"),
+        *discovery.package_folders("_rocm_sdk_core", "lib", "rocm_sysdeps", "lib"),
         discovery.SYSTEM,
         *_library_folders(_hipconfig_prefixes()),
         *_library_folders(_default_prefixes()),
     ]
     return list(dict.fromkeys(folders))
+
+
+def prefixes() -> list[str]:
+    """The folders in which a ROCm may be installed, in order."""
+    from_pip = discovery.package_folders("_rocm_sdk_")
+    return [*_named_prefixes(), *from_pip, *_hipconfig_prefixes(), *_default_prefixes(), "/usr"]
 
 
 def open_library(soname: str) -> ctypes.CDLL:

@@ -1,34 +1,107 @@
 # cython: autotestdict=False
 """The addresses of the layer's C functions, which have CUDA's ABI."""
 
+from cpython.buffer cimport PyBUF_READ
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport uintptr_t
 from libc.string cimport memcpy
 
 from hip._runtime.slots cimport Thunk
 
-from importlib import import_module
+from hip._imports import import_late
+from hip._loader import selection
 
 
 cdef extern from "cuda_layer/thunks.h":
     Thunk hipb_find_thunk(const char *signature)
 
+    enum:
+        NOT_SUPPORTED "hipc_CUDA_ERROR_NOT_SUPPORTED"
+
 cdef extern from "hip_python_as_cuda/native/entries.h":
     void *hipc_find_function(const char *name)
-    void *(*hipc_resolve)(const char *module, const char *name) noexcept nogil
+
+    ctypedef struct Services "hipc_Services":
+        bint (*python_is_running)() noexcept nogil
+        void *(*resolve)(const char *module, const char *name) noexcept nogil
+        int (*backend_is)(const char *name) noexcept nogil
+        int (*parameter)(
+            const void *function, const char *name, const char *image, size_t image_size, size_t index, size_t *offset,
+            size_t *size,
+        ) noexcept nogil
+
+    Services services "hipc_services"
+
+cdef extern from "Python.h" nogil:
+    bint Py_IsInitialized()
+    void *PyGILState_GetThisThreadState()
 
 include "_nvrtc.pxi"
+
+# The HIP functions that freeing CUDA's objects can reach.
+cdef list DESTRUCTORS = """
+    hipArrayDestroy hipDestroySurfaceObject hipDevicePrimaryCtxRelease hipEventDestroy hipFree hipFreeAsync hipGetDevice
+    hipGetLastError hipGraphDestroy hipGraphExecDestroy hipGraphReleaseUserObject hipHostFree hipHostUnregister
+    hipMemAddressFree hipMemPoolDestroy hipMemPoolSetAccess hipMemRelease hipMemUnmap hipMipmappedArrayDestroy
+    hipModuleUnload hipPeekAtLastError hipSetDevice hipStreamDestroy hipStreamEndCapture hipStreamSynchronize
+    hipTexObjectDestroy hipUserObjectRelease
+""".split()
+
+
+cdef bint python_is_running() noexcept nogil:
+    """Destructors of C++ call the layer after the interpreter has gone. While it exits, its last thread still runs."""
+    return Py_IsInitialized() or PyGILState_GetThisThreadState() != NULL
+
+
+cdef dict resolved = {}  # unlike a module's variables, this is not cleared at exit
 
 
 cdef void *resolve(const char *module, const char *name) noexcept with gil:
     try:
-        return <void *><uintptr_t>import_module(module.decode())._library.address(name.decode())
+        if name not in resolved:
+            resolved[name] = import_late(module.decode())._library.address(name.decode())
+        return <void *><uintptr_t>resolved[name]
     except RuntimeError as error:
         # The call returns the not-supported status, which cannot say why.
-        import_module("warnings").warn(str(error), RuntimeWarning)
+        import_late("warnings").warn(str(error), RuntimeWarning)
         return NULL
 
 
-hipc_resolve = resolve
+def resolve_destructors():
+    """Compiled modules free their objects so late in the interpreter's exit that the loader no longer works."""
+    if not resolved:
+        return
+    wanted = [("hip.chip", name) for name in DESTRUCTORS]
+    if b"hiprtcLinkCreate" in resolved:
+        wanted.append(("hip.chiprtc", "hiprtcLinkDestroy"))
+    for module, name in wanted:
+        try:
+            resolved[name.encode()] = import_late(module)._library.address(name)
+        except RuntimeError:
+            continue  # this ROCm lacks it, so there is nothing for it to free
+
+
+cdef int backend_is(const char *name) noexcept with gil:
+    return selection.choice().name == name.decode()
+
+
+cdef int parameter(
+    const void *function, const char *name, const char *image, size_t image_size, size_t index, size_t *offset,
+    size_t *size,
+) noexcept with gil:
+    code = PyMemoryView_FromMemory(<char *>image, image_size, PyBUF_READ)
+    kernels = import_late("hip_python_as_cuda._kernels")
+    signature = kernels.signature(<uintptr_t>function, name.decode(errors="surrogateescape"), code)
+    if signature is None:
+        return -1
+    if index >= <size_t>len(signature):
+        return 0
+    offset[0], size[0] = signature[index][:2]
+    return 1
+
+
+services = Services(python_is_running, resolve, backend_is, parameter)
 
 
 def thunk(str signature):
@@ -41,9 +114,34 @@ def address(str name):
     if not name.endswith(("Version", "ErrorName")):
         library, probe = ("hip.chiprtc", "hiprtcVersion") if of_compiler else ("hip.chip", "hipGetDeviceCount")
         try:
-            import_module(library)._library.address(probe)
+            import_late(library)._library.address(probe)
         except RuntimeError as error:
             raise RuntimeError(f"{name}: {str(error).removeprefix(probe + ': ')}") from None
     if of_compiler:
         return COMPILER.get(name, <uintptr_t><void *>not_supported)
     return <uintptr_t>hipc_find_function(name.encode())
+
+
+cdef int not_in_the_driver() noexcept nogil:
+    return NOT_SUPPORTED
+
+
+cdef int absent() except -42 with gil:
+    """NVIDIA's Cython modules return this status with an exception when they cannot load their library."""
+    raise RuntimeError("NVVM and nvJitLink are NVIDIA's own, and hip_python_as_cuda has no counterpart of them")
+
+
+cdef list capsule_names = []  # a capsule does not copy its name
+
+
+def capsule(str name, bytes signature):
+    """A function as Cython's `cimport` looks for it. Unlike `address`, this needs no HIP until it is called."""
+    cdef void *function
+    if name.startswith("nvrtc"):
+        function = <void *><uintptr_t>COMPILER.get(name, <uintptr_t><void *>not_supported)
+    elif name.startswith("nv"):
+        function = <void *>absent
+    else:
+        function = hipc_find_function(name.encode())
+    capsule_names.append(signature)
+    return PyCapsule_New(function if function != NULL else <void *>not_in_the_driver, signature, NULL)

@@ -49,7 +49,7 @@ cdef int architectures(int *all) noexcept nogil:
 
 cdef const char *error_string(int status) noexcept with gil:
     if not status_names:
-        statuses = import_module("hip_python_as_cuda.bindings.nvrtc").nvrtcResult
+        statuses = import_late("hip_python_as_cuda.bindings.nvrtc").nvrtcResult
         status_names.update({int(each): each.name.encode() for each in statuses})
     return <bytes>status_names.get(status, b"NVRTC_ERROR unknown")
 

@@ -1,9 +1,6 @@
 // CUDA's stack of contexts. In HIP a context is only its device, so making one current is choosing that device.
 #pragma once
 
-#include <map>
-#include <mutex>
-
 struct Context {
     int device;
     unsigned int flags;
@@ -15,6 +12,7 @@ struct Contexts {
     std::mutex lock;
     std::map<CUcontext, Context> live;
     std::map<int, CUcontext> primaries;  // these are HIP's own handles
+    std::map<int, int> retained;         // how often each device's primary context is held
     unsigned long long last_id = 0;
 };
 static Contexts &contexts = *new Contexts;  // never destroyed: threads may outlive the library's statics
@@ -22,6 +20,17 @@ static Contexts &contexts = *new Contexts;  // never destroyed: threads may outl
 static thread_local std::vector<CUcontext> stack;
 static thread_local struct { CUcontext handle; int device; } last_current;  // spares most calls the lock
 static thread_local bool stack_was_used;  // until it is, whatever else has set up this thread decides
+
+// Runs `call` with `device` current, and then goes back to the thread's own device.
+template <class Call> hipError_t on_device(int device, Call call) {
+    int own;
+    TRY(hipGetDevice(&own));
+    if (own == device) return call();
+    TRY(hipSetDevice(device));
+    hipError_t status = call();
+    TRY(hipSetDevice(own));
+    return status;
+}
 
 static hipError_t find_context(CUcontext handle, Context &found) {
     std::lock_guard guard(contexts.lock);
@@ -35,7 +44,32 @@ static hipError_t retain_primary_context(CUcontext *handle, CUdevice device) {
     TRY(hipDevicePrimaryCtxRetain((hipCtx_t *)handle, device));
     std::lock_guard guard(contexts.lock);
     contexts.primaries[device] = *handle;
+    contexts.retained[device]++;
     contexts.live.try_emplace(*handle, Context{device, 0, ++contexts.last_id, true});
+    return hipSuccess;
+}
+
+static hipError_t release_primary_context(CUdevice device) {
+    TRY(hipDevicePrimaryCtxRelease(device));
+    std::lock_guard guard(contexts.lock);
+    if (contexts.retained[device]) contexts.retained[device]--;
+    return hipSuccess;
+}
+
+// ROCm always answers that the context is in use, but it takes the same flags for the current device.
+static hipError_t set_primary_flags(CUdevice device, unsigned int flags) {
+    if (!on_rocm()) return hipDevicePrimaryCtxSetFlags(device, flags);
+    return on_device(device, [&] { return hipSetDeviceFlags(flags); });
+}
+
+// ROCm reports no flags, and a context is inactive there until work has been queued in it.
+static hipError_t primary_state(CUdevice device, unsigned int *flags, int *active) {
+    REQUIRE(flags && active);
+    TRY(hipDevicePrimaryCtxGetState(device, flags, active));
+    if (!on_rocm()) return hipSuccess;
+    TRY(on_device(device, [&] { return hipGetDeviceFlags(flags); }));
+    std::lock_guard guard(contexts.lock);
+    if (contexts.retained[device]) *active = 1;
     return hipSuccess;
 }
 
@@ -138,7 +172,7 @@ static hipError_t set_device(int device) {
 
 static hipError_t initialise_device(int device, unsigned int device_flags, unsigned int flags) {
     CUcontext handle;
-    if (flags & cudaInitDeviceFlagsAreValid) TRY(hipDevicePrimaryCtxSetFlags(device, device_flags));
+    if (flags & cudaInitDeviceFlagsAreValid) TRY(set_primary_flags(device, device_flags));
     return primary_context(device, handle);
 }
 
@@ -161,14 +195,8 @@ static hipError_t create_context(CUcontext *made, CUctxCreateParams *params, uns
 
 static hipError_t synchronize_context(CUcontext handle = nullptr) {
     Context context;
-    int device;
     TRY(context_or_current(handle, context));
-    if (!handle) return hipDeviceSynchronize();
-    TRY(hipGetDevice(&device));
-    TRY(hipSetDevice(context.device));
-    hipError_t status = hipDeviceSynchronize();
-    TRY(hipSetDevice(device));
-    return status;
+    return handle ? on_device(context.device, hipDeviceSynchronize) : hipDeviceSynchronize();
 }
 
 static hipError_t destroy_context(CUcontext handle) {
@@ -199,6 +227,18 @@ static hipError_t context_flags(unsigned int *flags) {
     return context.primary ? hipGetDeviceFlags(flags) : hipSuccess;
 }
 
+static hipError_t set_context_flags(unsigned int flags) {
+    CUcontext handle;
+    Context context;
+    REQUIRE(!(flags & ~CU_CTX_FLAGS_MASK));
+    TRY(get_context(&handle));
+    TRY(find_context(handle, context));
+    if (context.primary) return set_primary_flags(context.device, flags);
+    std::lock_guard guard(contexts.lock);
+    if (auto place = contexts.live.find(handle); place != contexts.live.end()) place->second.flags = flags;
+    return hipSuccess;
+}
+
 static hipError_t context_id(CUcontext handle, unsigned long long *id) {
     Context context;
     REQUIRE(id);
@@ -212,10 +252,4 @@ static hipError_t context_version(CUcontext handle, unsigned int *version) {
     REQUIRE(version);
     *version = 3020;  // the ABI of contexts has not changed since CUDA 3.2
     return context_or_current(handle, context);
-}
-
-static hipError_t stream_context(CUstream stream, CUcontext *handle) {
-    int device;
-    TRY(hipStreamGetDevice((hipStream_t)stream, &device));
-    return context_on(device, handle);
 }

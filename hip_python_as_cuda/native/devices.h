@@ -1,27 +1,80 @@
 // What a program learns of the devices and of the API itself.
 #pragma once
 
-#include <atomic>
-
 // Kernels that are compiled through the layer see warps of 32 lanes on any hardware.
 static constexpr int WARP_SIZE = 32;
 
 template <class Properties> void mend(const hipDeviceProp_t &, Properties &theirs) { theirs.warpSize = WARP_SIZE; }
 
+// ROCm refuses these attributes, or has no name for them, although its device properties have the answers. The driver
+// and the runtime number the attributes alike.
+static std::optional<int> property_for(int attribute, const hipDeviceProp_t &device) {
+    switch (attribute) {
+    case cudaDevAttrMaxTexture1DLayeredWidth: return device.maxTexture1DLayered[0];
+    case cudaDevAttrMaxTexture1DLayeredLayers: return device.maxTexture1DLayered[1];
+    case cudaDevAttrMaxTexture2DLayeredWidth: return device.maxTexture2DLayered[0];
+    case cudaDevAttrMaxTexture2DLayeredHeight: return device.maxTexture2DLayered[1];
+    case cudaDevAttrMaxTexture2DLayeredLayers: return device.maxTexture2DLayered[2];
+    case cudaDevAttrMaxTexture2DGatherWidth: return device.maxTexture2DGather[0];
+    case cudaDevAttrMaxTexture2DGatherHeight: return device.maxTexture2DGather[1];
+    case cudaDevAttrMaxTexture2DLinearWidth: return device.maxTexture2DLinear[0];
+    case cudaDevAttrMaxTexture2DLinearHeight: return device.maxTexture2DLinear[1];
+    case cudaDevAttrMaxTexture2DLinearPitch: return device.maxTexture2DLinear[2];
+    case cudaDevAttrMaxTexture2DMipmappedWidth: return device.maxTexture2DMipmap[0];
+    case cudaDevAttrMaxTexture2DMipmappedHeight: return device.maxTexture2DMipmap[1];
+    case cudaDevAttrMaxTexture3DWidthAlt: return device.maxTexture3DAlt[0];
+    case cudaDevAttrMaxTexture3DHeightAlt: return device.maxTexture3DAlt[1];
+    case cudaDevAttrMaxTexture3DDepthAlt: return device.maxTexture3DAlt[2];
+    case cudaDevAttrMaxTextureCubemapLayeredWidth: return device.maxTextureCubemapLayered[0];
+    case cudaDevAttrMaxTextureCubemapLayeredLayers: return device.maxTextureCubemapLayered[1];
+    case cudaDevAttrMaxSurface1DLayeredWidth: return device.maxSurface1DLayered[0];
+    case cudaDevAttrMaxSurface1DLayeredLayers: return device.maxSurface1DLayered[1];
+    case cudaDevAttrMaxSurface2DWidth: return device.maxSurface2D[0];
+    case cudaDevAttrMaxSurface2DHeight: return device.maxSurface2D[1];
+    case cudaDevAttrMaxSurface2DLayeredWidth: return device.maxSurface2DLayered[0];
+    case cudaDevAttrMaxSurface2DLayeredHeight: return device.maxSurface2DLayered[1];
+    case cudaDevAttrMaxSurface2DLayeredLayers: return device.maxSurface2DLayered[2];
+    case cudaDevAttrMaxSurface3DWidth: return device.maxSurface3D[0];
+    case cudaDevAttrMaxSurface3DHeight: return device.maxSurface3D[1];
+    case cudaDevAttrMaxSurface3DDepth: return device.maxSurface3D[2];
+    case cudaDevAttrMaxSurfaceCubemapWidth: return device.maxSurfaceCubemap;
+    case cudaDevAttrMaxSurfaceCubemapLayeredWidth: return device.maxSurfaceCubemapLayered[0];
+    case cudaDevAttrMaxSurfaceCubemapLayeredLayers: return device.maxSurfaceCubemapLayered[1];
+    case cudaDevAttrTccDriver: return device.tccDriver;
+    case cudaDevAttrSingleToDoublePrecisionPerfRatio: return device.singleToDoublePrecisionPerfRatio;
+    case cudaDevAttrHostRegisterReadOnlySupported: return device.hostRegisterReadOnlySupported;
+    case cudaDevAttrIpcEventSupport: return device.ipcEventSupported;
+    case cudaDevAttrGPUDirectRDMASupported: return device.gpuDirectRDMASupported;
+    case cudaDevAttrGPUDirectRDMAFlushWritesOptions: return device.gpuDirectRDMAFlushWritesOptions;
+    case cudaDevAttrGPUDirectRDMAWritesOrdering: return device.gpuDirectRDMAWritesOrdering;
+    // HIP's devices have one synchronization domain, and are no NUMA nodes.
+    case cudaDevAttrMemSyncDomainCount: return 1;
+    case cudaDevAttrNumaId: return -1;
+    default: return {};
+    }
+}
+
 template <class Attribute> hipError_t ask_device(int *value, Attribute theirs, int device) {
+    hipDeviceProp_t properties{};
+    if (property_for(theirs, properties)) {
+        TRY(hipGetDeviceProperties(&properties, device));
+        *value = *property_for(theirs, properties);
+        return hipSuccess;
+    }
     hipDeviceAttribute_t ours;
-    conversion_result converted = convert(theirs, ours);
-    if (converted == NO_COUNTERPART && is_feature(theirs)) {
+    hipError_t status = hip_status(convert(theirs, ours));
+    if (status == hipErrorInvalidValue) return status;
+    if (!status) status = hipDeviceGetAttribute(value, ours, device);
+    // A ROCm that is older than the bindings does not know the newest features' attributes.
+    if (is_feature(theirs) && (status == hipErrorNotSupported || status == hipErrorInvalidValue)) {
+        forget_failure(status);
         *value = 0;
         return hipDeviceGet(&device, device);
     }
-    TRY(hip_status(converted));
-    TRY(hipDeviceGetAttribute(value, ours, device));
-    if (ours == hipDeviceAttributeWarpSize) *value = WARP_SIZE;
-    return hipSuccess;
+    if (!status && ours == hipDeviceAttributeWarpSize) *value = WARP_SIZE;
+    return status;
 }
 
-// Both APIs number the attributes alike.
 static bool may_change(int attribute) {
     return attribute == cudaDevAttrClockRate || attribute == cudaDevAttrMemoryClockRate ||
            attribute == cudaDevAttrComputeMode || attribute == cudaDevAttrKernelExecTimeout;
@@ -55,7 +108,7 @@ static hipError_t version(int *number) {
 template <hipError_t (*mark)()> hipError_t mark_for_profiler() {
     hipError_t status = mark();
     if (status != hipErrorNotSupported) return status;
-    hipGetLastError();
+    forget_failure(status);
     return hipSuccess;
 }
 

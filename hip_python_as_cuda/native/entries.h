@@ -1,5 +1,7 @@
-// What the extension module sees of the generated functions.
+// What the extension module and the generated functions see of each other.
 #pragma once
+
+#include <stddef.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -8,8 +10,20 @@ extern "C" {
 // A function of the driver or of the runtime, with CUDA's ABI; NULL for an unknown name.
 void *hipc_find_function(const char *name);
 
-// Gives the address of a function of one of HIP's C layers, or NULL. It is set before any function is called.
-extern void *(*hipc_resolve)(const char *module, const char *name);
+// What the functions ask of Python. The extension module fills it in before any of them is called.
+typedef struct {
+    // The others take the GIL, so they may be called only if this is true.
+    int (*python_is_running)(void);
+    // The address of a function in one of HIP's C layers, or NULL.
+    void *(*resolve)(const char *module, const char *name);
+    // Whether the back end has this name.
+    int (*backend_is)(const char *name);
+    // 1 if a kernel has that parameter, 0 if it has fewer, and -1 if its signature is unknown. `image` holds the
+    // kernel's code, or is empty.
+    int (*parameter)(const void *function, const char *name, const char *image, size_t image_size, size_t index,
+                     size_t *offset, size_t *size);
+} hipc_Services;
+extern hipc_Services hipc_services;
 
 #ifdef __cplusplus
 }

@@ -16,7 +16,17 @@ template <class Status> [[gnu::cold, gnu::noinline]] Status failed(hipError_t ou
     return theirs;
 }
 
-template <class Status> inline Status reported(hipError_t ours) { return ours ? failed<Status>(ours) : Status(); }
+// A framework in this process, such as PyTorch, would take HIP's last error for a failure of its own.
+[[gnu::cold, gnu::noinline]] static void forget_failure(hipError_t status) {
+    if (status != hipErrorNotReady && hipPeekAtLastError() == status) hipGetLastError();
+}
+
+template <class Status> inline Status reported(hipError_t ours) {
+    if (!ours) return Status();
+    // The driver's failures never become the runtime's last error.
+    if constexpr (std::is_same_v<Status, CUresult>) forget_failure(ours);
+    return failed<Status>(ours);
+}
 
 template <class Status> Status not_supported() { return failed<Status>(hipErrorNotSupported); }
 
@@ -28,7 +38,6 @@ static hipError_t hip_status(CUresult theirs) {
 static cudaError_t take_last_error() {
     cudaError_t error = last_error;
     last_error = cudaSuccess;
-    // A framework in this process would take the failure for its own.
     if (error) hipGetLastError();
     return error;
 }

@@ -17,7 +17,7 @@ hipError_t capture_info(CUstream stream, State *state, Id *id, CUgraph *graph, c
                         const Edge **edges, size_t *count) {
     static thread_local std::vector<Edge> plain;
     size_t found = 0;
-    TRY(hipStreamGetCaptureInfo_v2((hipStream_t)stream, (hipStreamCaptureStatus *)state, (unsigned long long *)id,
+    TRY(hipStreamGetCaptureInfo_v2(hip_stream(stream), (hipStreamCaptureStatus *)state, (unsigned long long *)id,
                                    (hipGraph_t *)graph, (const hipGraphNode_t **)nodes,
                                    nodes || count ? &found : nullptr));
     if (plain.size() < found) plain.resize(found);
@@ -34,6 +34,29 @@ template <class Info> hipError_t update_executable(CUgraphExec executable, CUgra
         hipGraphExecUpdate((hipGraphExec_t)executable, (hipGraph_t)graph, (hipGraphNode_t *)&info->errorNode, &result);
     CONVERT(result, info->result);
     return status;
+}
+
+// ROCm would run the graph at once, and leave it out of the capture.
+static hipError_t refuse_launch_in_capture(CUstream stream) {
+    hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
+    if (on_rocm() && hip_stream(stream)) TRY(hipStreamIsCapturing(hip_stream(stream), &capture));
+    return capture == hipStreamCaptureStatusNone ? hipSuccess : hipErrorStreamCaptureUnsupported;
+}
+
+template <class Params> void mend(const Params &, hipGraphInstantiateParams &ours) {
+    ours.uploadStream = hip_stream((CUstream)ours.uploadStream);
+}
+
+template <class Params> void mend(const Params &theirs, hipKernelNodeParams &ours) {
+    ours.extra = hip_extra(ours.extra);
+    if constexpr (std::is_same_v<decltype(theirs.func), CUfunction>) {
+        if (!ours.func) ours.func = theirs.kern;
+    }
+    ours.func = function_for(ours.func, nullptr);
+}
+
+static void mend(const hipKernelNodeParams &ours, CUDA_KERNEL_NODE_PARAMS &theirs) {
+    if (auto known = known_function(ours.func); known && known->library) theirs.kern = (CUkernel)ours.func;
 }
 
 template <class Params> void mend(const Params &theirs, hipGraphNodeParams &ours) {

@@ -2,6 +2,12 @@
 // declares both APIs' types, `convert` for their pairs, and HIP's functions. Inside it, every status is HIP's.
 #pragma once
 
+#include <algorithm>
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -24,21 +30,30 @@ void *hipc_find_function(const char *name) {
     return entry->address;
 }
 
-void *(*hipc_resolve)(const char *module, const char *name);
+hipc_Services hipc_services;
 
-static inline hipError_t absent(hipError_t) { return hipErrorNotSupported; }
-static inline hiprtcResult absent(hiprtcResult) { return HIPRTC_ERROR_INTERNAL_ERROR; }
+// No lock guards the answer: the question takes the GIL, and a thread that holds the GIL could be waiting for the lock.
+static bool on_rocm() {
+    static std::atomic<int> answer = -1;
+    if (answer < 0 && hipc_services.python_is_running()) answer = hipc_services.backend_is("rocm");
+    return answer > 0;
+}
+
+// What a HIP function returns if the loaded library lacks it.
+template <class Result> constexpr Result ABSENT{};
+template <> constexpr hipError_t ABSENT<hipError_t> = hipErrorNotSupported;
+template <> constexpr hiprtcResult ABSENT<hiprtcResult> = HIPRTC_ERROR_INTERNAL_ERROR;
 
 #define HIP_FUNCTION(module, symbol, Status, name, params, arguments) \
     static inline Status name params { \
         static void *slot; \
         void *address = __atomic_load_n(&slot, __ATOMIC_ACQUIRE); \
         if (__builtin_expect(!address, 0)) address = first_call(&slot, module, symbol); \
-        return address ? ((Status (*) params)address) arguments : absent(Status()); \
+        return address ? ((Status (*) params)address) arguments : ABSENT<Status>; \
     }
 
 [[gnu::cold, gnu::noinline]] static void *first_call(void **slot, const char *module, const char *name) {
-    void *address = name ? hipc_resolve(module, name) : nullptr;
+    void *address = name && hipc_services.python_is_running() ? hipc_services.resolve(module, name) : nullptr;
     __atomic_store_n(slot, address, __ATOMIC_RELEASE);
     return address;
 }
@@ -57,9 +72,11 @@ static inline hipError_t hip_status(hiprtcResult result) {
 // Runs after each conversion, for what a copy of the fields leaves undone. The helpers' overloads do it.
 template <class From, class To> void mend(const From &, To &) {}
 
+// The longest list that is copied or converted. A longer one is an invalid value.
+static constexpr size_t MOST_ITEMS = 1 << 20;
+
 template <class From, class To> hipError_t convert_all(const From *from, size_t count, std::vector<To> &to) {
-    constexpr size_t MOST = 1 << 20;
-    REQUIRE(count <= MOST);
+    REQUIRE(count <= MOST_ITEMS);
     for (size_t i = 0; from && i < count; i++) TRY(hip_status(convert(from[i], to.emplace_back())));
     return hipSuccess;
 }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codegen.cuda.cuda_on_hip import cython, modules, native, surface
+from codegen.cuda.cuda_on_hip import capsules, cython, modules, native, surface
 from codegen.cuda.cuda_on_hip.plans import plan_all
 from codegen.cuda.cuda_on_hip.routes import Routes
 from codegen.description import abi, generations, model
@@ -29,7 +29,7 @@ def targets(build: Build) -> list[Target]:
     hip, apis = generations.shipped()["hiprtc"], surface.descriptions()
     routes = Routes(hip, apis["runtime"])
     plans = plan_all(apis, routes)
-    for path, text in (modules.files(plans) | cython.files(apis)).items():
+    for path, text in (modules.files(plans) | cython.files(apis) | capsules.files(apis)).items():
         build.install(f"{surface.PACKAGE}/{path}", text)
     signatures = [thunks.signature(f, plan.scope) for plan in plans.values() for f in plan.scope.functions.values()]
     build.scratch("include/cuda_layer/thunks.h", native.thunks_header(apis.values(), signatures))

@@ -7,7 +7,7 @@ import re
 from collections.abc import Container, Iterable, Iterator
 
 from codegen.cuda.cuda_on_hip.routes import Call, Routes
-from codegen.cuda.cuda_on_hip.surface import PACKAGE
+from codegen.cuda.cuda_on_hip.surface import PACKAGE, functions_by_name
 from codegen.cuda.mapping.conversions import Conversions
 from codegen.cuda.mapping.relations import Enums, Irreconcilable, Pointers, Records, Scalars
 from codegen.description import ctype, model
@@ -18,7 +18,11 @@ from codegen.files import ROOT
 from codegen.plan.annotations import Note
 
 PREFIX = "hipc_"  # of CUDA's names, where they may meet other declarations
-_HELPERS = ["errors", "contexts", "devices", "memory", "kernels", "graphs"]
+# Each may use those before it.
+_HELPERS = [
+    "errors", "contexts", "devices", "streams", "memory", "copies", "images", "jit", "modules", "functions", "launches",
+    "graphs",
+]  # fmt: skip
 
 
 class Definitions:
@@ -67,6 +71,8 @@ class Definitions:
         name, copy = source.name, f"hip_{source.name}"
         if source.type == Named("CUcontext"):
             return f"{'hip_context' if param.type == Named('hipCtx_t') else 'device_of'}({name})"
+        if param.type == Named("hipStream_t"):
+            return f"hip_stream({name})"
         relation = self.sides.relate(param.type, source.type)
         if isinstance(relation, Scalars) or (isinstance(relation, Pointers) and relation.identical):
             return f"({declare(param.type)}){name}"
@@ -83,10 +89,12 @@ class Definitions:
             count = next(call.sources[each].name for each in note.count.split() if each in call.sources)
             before.append(f"std::vector<{declare(kind)}> {copy}; TRY(convert_all({name}, {count}, {copy}));")
             return f"{name} ? {copy}.data() : nullptr"
-        before.append(f"{declare(kind, copy)}{{}};" + f" if ({name}) CONVERT(*{name}, {copy});" * (not returned))
+        before.append(f"{declare(kind, copy)}{{}};")
         if returned:
             after.append(f"if ({name} && !status) CONVERT({copy}, *{name});")
-        elif note.role == "out":
+        else:
+            before.append(f"if ({name}) CONVERT(*{name}, {copy});")
+        if note.role == "out":
             after.append(f"if ({name}) give_back({copy}, *{name});")
         return f"{name} ? &{copy} : nullptr"
 
@@ -139,9 +147,11 @@ def source(routes: Routes, unusable: Container[str]) -> str:
         for each in definitions.conversions.all()
     ]
     served = {
-        each.name: each.name if each.name in definitions.texts else f"not_supported<{each.result}>"
-        for each in definitions.functions()
+        name: each.name if each.name in definitions.texts else f"not_supported<{each.result}>"
+        for scope in routes.sides.cuda.closure
+        for name, each in functions_by_name(scope).items()
     }
+    served |= {each.name: each.name for each in routes.sides.cuda.all(model.Constructor)}
     lines = [
         "// Generated: do not edit.",
         *_types(routes),

@@ -46,16 +46,18 @@ class Routes:
         self._rules = {name: _Rule(**rule) for name, rule in by_name(table["calls"]).items()}
 
     def call(self, function: model.Function) -> Call | None:
-        """None for a function that is written by hand, or that HIP lacks."""
+        """None if HIP has no counterpart whose parameters pair up. A helper may still serve such a function."""
         rule = self._rules.get(function.name, _Rule())
         target = rule.to or self.sides.hip_name(function.name.removesuffix(OLDER))
-        if target not in self._owners or function.name in self.bodies or function.name in self.helpers:
+        if target not in self._owners or function.name in self.bodies:
             return None
         owner = self._owners[target]
         hip = owner.functions[target]
         ours = [param.name for param in hip.params if param.name not in rule.given]
         theirs = [param for param in function.params if param.name not in rule.ignored]
         if len(ours) != len(theirs):
+            if function.name in self.helpers:
+                return None
             raise GenerationError(f"{_FILE}: nothing says how the parameters of {function.name} become {target}'s")
 
         def spelled(code: str) -> str:

@@ -87,3 +87,11 @@ def suffixed_names(scope: model.Description) -> dict[str, str]:
     exported = {each.renamed: each.name for each in scope.functions.values() if each.renamed}
     both = (listed | exported).items()
     return {name: target for name, target in both if target in scope.functions and name not in scope.functions}
+
+
+def functions_by_name(scope: model.Description) -> dict[str, model.Function | model.Constructor]:
+    """All that C code can call, which includes aliases and the headers' inline constructors."""
+    aliases = {
+        each.name: scope.functions[each.target] for each in scope.all(model.Alias) if each.target in scope.functions
+    }
+    return {**aliases, **{each.name: each for each in scope.all(model.Constructor)}, **scope.functions}

@@ -10,6 +10,10 @@ import sys
 from hip_python_as_cuda._compiler import dialect
 
 
+class DynamicLibNotFoundError(RuntimeError):
+    """One of NVIDIA's libraries is absent."""
+
+
 def find_nvidia_header_directory(libname: str) -> str | None:
     """The layer's own headers stand in for those of kernels. Its compiler finds them without being told."""
     found: str | None = _find(libname) if _find else None

@@ -76,3 +76,15 @@ def test_each_thread_has_its_own(last):
         made, seen = pool.submit(elsewhere).result()
     assert (seen, current()) == (made, before)
     ok(driver.cuCtxDestroy(made))
+
+
+def test_the_primary_contexts_flags(last):
+    blocking = driver.CUctx_flags.CU_CTX_SCHED_BLOCKING_SYNC
+    ok(driver.cuDevicePrimaryCtxSetFlags(last, blocking))
+    assert ok(driver.cuDevicePrimaryCtxGetState(last))[0] & driver.CUctx_flags.CU_CTX_SCHED_MASK == blocking
+    ok(runtime.cudaInitDevice(last, runtime.cudaDeviceScheduleYield, runtime.cudaInitDeviceFlagsAreValid))
+    flags, active = ok(driver.cuDevicePrimaryCtxGetState(last))
+    assert (flags & runtime.cudaDeviceScheduleMask, active) == (runtime.cudaDeviceScheduleYield, 1)
+    assert ok(runtime.cudaGetDevice()) == 0
+    ok(driver.cuCtxSetFlags(blocking))
+    assert ok(driver.cuCtxGetFlags()) & driver.CUctx_flags.CU_CTX_SCHED_MASK == blocking

@@ -126,3 +126,56 @@ def test_callbacks():
     ok(driver.cuStreamAddCallback(stream, driver.CUstreamCallback(_ptr=ctypes.addressof(full)), 8, 0))
     ok(runtime.cudaStreamSynchronize(stream))
     assert seen == [7, (int(stream), 0, 8)]
+
+
+def test_memory_that_the_driver_does_not_know_has_no_type():
+    found = driver.cuPointerGetAttribute(Attribute.CU_POINTER_ATTRIBUTE_MEMORY_TYPE, DATA.ctypes.data)
+    assert found == (Result.CUDA_ERROR_INVALID_VALUE, None)
+
+
+def test_a_device_may_read_and_write_its_memory():
+    flags = ok(driver.cuPointerGetAttribute(Attribute.CU_POINTER_ATTRIBUTE_ACCESS_FLAGS, on_device(DATA)))
+    assert flags == driver.CUDA_POINTER_ATTRIBUTE_ACCESS_FLAGS.CU_POINTER_ATTRIBUTE_ACCESS_FLAG_READWRITE
+
+
+def test_a_range_of_five_gibibytes():
+    address = ok(driver.cuMemAlloc(5 << 30))
+    assert ok(driver.cuPointerGetAttribute(Attribute.CU_POINTER_ATTRIBUTE_RANGE_SIZE, address)) == 5 << 30
+    ok(driver.cuMemFree(address))
+
+
+def test_the_drivers_copy_between_peers():
+    copy, source, target = driver.CUDA_MEMCPY3D_PEER(), on_device(DATA), on_device(np.zeros(4, "f4"))
+    copy.srcMemoryType = copy.dstMemoryType = driver.CUmemorytype.CU_MEMORYTYPE_DEVICE
+    copy.srcContext = copy.dstContext = ok(driver.cuCtxGetCurrent())
+    copy.srcDevice, copy.srcPitch, copy.srcHeight, copy.srcXInBytes = source, 12, 2, 4
+    copy.dstDevice, copy.dstPitch, copy.dstHeight = target, 8, 1
+    copy.WidthInBytes, copy.Height, copy.Depth = 8, 1, 2
+    ok(driver.cuMemcpy3DPeer(copy))
+    assert on_host(target, 4) == [1, 2, 7, 8]
+
+
+def test_runs_of_bytes_in_arrays_go_on_into_the_next_row():
+    element = ok(runtime.cudaCreateChannelDesc(32, 0, 0, 0, runtime.cudaChannelFormatKind.cudaChannelFormatKindFloat))
+    status, first = runtime.cudaMallocArray(element, 3, 5, 0)
+    if status == Error.cudaErrorNotSupported:
+        assert ok(runtime.cudaGetDeviceProperties(0)).maxSurface1D == 0  # AMD's gfx94x has no images
+        return
+    second = ok(runtime.cudaMallocArray(element, 4, 4, 0))
+    out = np.zeros(10, "f4")
+    ok(runtime.cudaMemcpyToArrayAsync(first, 4, 0, DATA, 48, Kind.cudaMemcpyHostToDevice, 0))
+    ok(runtime.cudaMemcpyArrayToArray(second, 8, 1, first, 8, 0, 40, Kind.cudaMemcpyDeviceToDevice))
+    ok(runtime.cudaMemcpyFromArrayAsync(out, second, 8, 1, 40, Kind.cudaMemcpyDeviceToHost, 0))
+    ok(runtime.cudaDeviceSynchronize())
+    assert out.tolist() == DATA[1:11].tolist()
+    ok(runtime.cudaMemcpy2DArrayToArray(second, 0, 0, first, 0, 1, 12, 1, Kind.cudaMemcpyDeviceToDevice))
+    ok(driver.cuMemcpyAtoH(out, int(second), 0, 12))
+    assert out[:3].tolist() == [2, 3, 4]
+    past_the_end = runtime.cudaMemcpyArrayToArray(second, 8, 1, first, 8, 0, 44, Kind.cudaMemcpyDeviceToDevice)
+    assert past_the_end == (Error.cudaErrorInvalidValue,)
+
+
+def test_the_default_pool_of_a_location():
+    location, pinned = driver.CUmemLocation(), driver.CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED
+    location.type = driver.CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE
+    assert int(ok(driver.cuMemGetDefaultMemPool(location, pinned))) == int(ok(driver.cuDeviceGetDefaultMemPool(0)))

@@ -169,3 +169,17 @@ def test_an_entry_point_can_be_called():
 
 def test_ptx_versions():
     assert utils.get_minimal_required_cuda_ver_from_ptx_ver(utils.get_ptx_ver("//\n.version 8.7\n")) == 12080
+
+
+def test_every_attribute_of_a_device_has_a_value():
+    unknown_to_hip = re.compile("_MAX$|GPU_PCI_")
+    wanted = [each for each in driver.CUdevice_attribute if each < 148 and not unknown_to_hip.search(each.name)]
+    assert [each for each in wanted if driver.cuDeviceGetAttribute(each, 0)[0]] == []
+    properties, Attribute = ok(runtime.cudaGetDeviceProperties(0)), runtime.cudaDeviceAttr
+    names = ["MaxTexture2DLayeredLayers", "MaxSurface3DHeight", "MaxTexture2DLinearPitch", "TccDriver"]
+    assert [ok(runtime.cudaDeviceGetAttribute(Attribute[f"cudaDevAttr{name}"], 0)) for name in names] == [
+        properties.maxTexture2DLayered[2],
+        properties.maxSurface3D[1],
+        properties.maxTexture2DLinear[2],
+        properties.tccDriver,
+    ]

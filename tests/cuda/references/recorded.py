@@ -29,6 +29,8 @@ def argument(param, place):
         return sorted(kind)[len(kind) > 1], None
     if param["name"] in ("attributes", "dataSizes"):
         return [1] * MOST_PARAMETERS, None
+    if param["name"] == "blockSizeToDynamicSMemSize":
+        return None, None  # the layer itself would call it
     if param["how"] in ("scalar", "inout"):
         return 1, None
     if value["kind"] == "struct":

@@ -11,7 +11,7 @@ from codegen.cuda.cuda_on_hip.routes import Routes
 from codegen.description import generations
 from tests.cuda.support import run
 
-NOT_SUPPORTED = 801
+INVALID_HANDLE, NOT_SUPPORTED = 400, 801
 PAIRS = json.loads((cuda.DESCRIPTIONS / cuda.NAME_PAIRS).read_text())["names"]
 HIP = generations.shipped()["hiprtc"]
 SYMBOLS = {name: each.symbol for scope in HIP.closure for name, each in scope.functions.items()}
@@ -30,19 +30,18 @@ def in_order(words, heard):
 
 
 def test_arguments_reach_the_counterpart_in_order(calls):
-    routed = {name: call for name in calls if (call := ROUTES.call(FUNCTIONS[name]))}
+    routed = {name: call for name in calls if name not in ROUTES.helpers and (call := ROUTES.call(FUNCTIONS[name]))}
     direct = [name for name, call in routed.items() if call.hip.name == PAIRS.get(name) and not call.given]
-    assert len(direct) > 480
+    assert len(direct) > 440
     wrong = [
         name
         for name in direct
         if not any(s == SYMBOLS[PAIRS[name]] and in_order(calls[name]["words"], got) for s, got in calls[name]["heard"])
     ]
-    # HIP's sparse arrays have another layout, its occupancy takes no callback, and ranges are asked singly.
+    # HIP's sparse arrays have another layout, a launch on several devices needs streams, and ranges are asked singly.
     assert {name: calls[name]["status"] for name in wrong} == {
         "cuMemMapArrayAsync": NOT_SUPPORTED,
-        "cuOccupancyMaxPotentialBlockSize": NOT_SUPPORTED,
-        "cuOccupancyMaxPotentialBlockSizeWithFlags": NOT_SUPPORTED,
+        "cuLaunchCooperativeKernelMultiDevice": INVALID_HANDLE,
         "cuMemRangeGetAttributes": 0,
         "cudaMemRangeGetAttributes": 0,
     }

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.cuda.support import run
-from tools import debian
+from tests.cuda.support import nvidias_bindings, run
 
 RELEASES = {
     "13.0.3": [f"cuda.bindings.{name}" for name in ("driver", "runtime", "nvrtc")],
@@ -23,11 +22,7 @@ UNDOCUMENTED = re.compile(r"GetExportTable|GetMappedPointer|MemPoolGetAccess|cud
 
 
 def surfaces(release):
-    def install(target):
-        run("-m", "pip", "install", "-q", "--target", target, f"cuda-bindings=={release}", command=[sys.executable])
-
-    folder = debian.cached(f"cuda-bindings-{release}-{sys.implementation.cache_tag}", install)
-    theirs = run(DESCRIBE, *RELEASES[release], command=[sys.executable, "-S"], PYTHONPATH=folder)
+    theirs = run(DESCRIBE, *RELEASES[release], command=[sys.executable, "-S"], PYTHONPATH=nvidias_bindings(release))
     sides = (json.loads(each.stdout) for each in (theirs, run(DESCRIBE, *RELEASES[release])))
     return [{(module, name): entry for module in side for name, entry in side[module].items()} for side in sides]
 

@@ -5,19 +5,13 @@ import sys
 
 import pytest
 
-from tests.cuda.support import BACKEND, PROGRAMS, RUNNER, run
+from tests.cuda.support import BACKEND, PROGRAMS, passes
 
 NEEDS_A_GPU = "check_on_gpu.py"
 FILES = [
     pytest.param(each.name, marks=[pytest.mark.gpu] * (each.name == NEEDS_A_GPU))
     for each in sorted(PROGRAMS.glob("check_*.py"))
 ]
-
-
-def passes(name, command=RUNNER, **variables):
-    arguments = ["-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", name]
-    done = run(*arguments, command=command, cwd=PROGRAMS, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1, **variables)
-    return " passed" in done.stdout and " skipped" not in done.stdout
 
 
 @pytest.mark.parametrize("name", FILES)

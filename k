@@ -1,0 +1,6 @@
+digraph dot {
+subgraph cluster_384 {
+label="graph_384"graph[style="dashed"];
+
+}
+}

@@ -49,7 +49,7 @@ def build_idle_library() -> None:
 
 
 def peer(name: str) -> Path:
-    """Its interpreter, in an environment of its own."""
+    """Installs the peer in an environment of its own, and returns that interpreter."""
     folder = WORK / f"hip-python-{name}-{sys.implementation.cache_tag}"
     if not (folder / "ready").exists():
         print(f"Installing {PEERS[name]}", file=sys.stderr)
@@ -95,7 +95,7 @@ def main() -> None:
     build_idle_library()
     contenders = {**{name: (peer(name), "") for name in PEERS}, "ours": (Path(sys.executable), str(HERE.parent))}
     best: dict[str, Figures] = {name: {} for name in contenders}
-    for _ in range(1 if options.quick else 5):  # in turn, so that all meet the same machine
+    for _ in range(1 if options.quick else 5):  # interleaved, so that all see the same load
         for name, (python, path) in contenders.items():
             for figures in measure(python, path, 0.01 if options.quick else 0.2):
                 best[name] |= {call: min(time, best[name].get(call, time)) for call, time in figures.items()}

@@ -44,7 +44,7 @@ def variables() -> dict[str, Any]:
 
 
 def fastest(statement: str, scope: dict[str, Any], seconds: float) -> float:
-    """The least time a call, of many short runs: other work on the machine only ever adds."""
+    """The minimum time per call over many short runs, since other load on the machine can only add time."""
     timer = timeit.Timer(statement, globals=scope)
     count = max(1, int(0.001 / min(timer.repeat(3, 20)) * 20))
     return min(timer.repeat(max(3, int(seconds * 1000)), count)) / count * 1e9

@@ -79,7 +79,7 @@ def run(kernel: Any, count: int, *arguments: float) -> None:
 
 
 def saxpy(kernel: Any, count: int = 2**24, repeats: int = 9) -> tuple[float, float]:
-    """NumPy gets its faster form, which allocates nothing."""
+    """NumPy is timed in its fastest form, which allocates no temporary array."""
     x = (np.arange(count) % 1000).astype(np.float32)
     y, scratch = np.ones_like(x), np.empty_like(x)
     device_x, device_y = managed(x), managed(y)

@@ -26,7 +26,7 @@ Loop = Callable[[int], object]
 
 
 def vendor_functions() -> tuple[list[int], int]:
-    """The addresses of its launch, copy and GEMM, and its number for a matrix that is not transposed."""
+    """The addresses of the vendor's launch, copy and GEMM functions, and its enum value for no transposition."""
     if selection.choice().name != "nvidia":
         found = [chip._library.address("hipModuleLaunchKernel"), chip._library.address("hipMemcpyHtoDAsync")]
         return [*found, chipblas._library.address("hipblasSgemm")], hipblas.HIPBLAS_OP_N

@@ -25,7 +25,7 @@ def _row(*cells: object) -> str:
 
 
 def page() -> str:
-    """In MyST."""
+    """The page's text, in MyST Markdown."""
     tables = {library: support(library) for library in catalogue.load()}
     rule = _row(*["---"] * 4)
     lines = ["# Functions by back end", ""]
@@ -34,5 +34,7 @@ def page() -> str:
     lines += [_row(name, len(table), *map(sum, zip(*table.values(), strict=True))) for name, table in tables.items()]
     for name, table in tables.items():
         lines += ["", f"## {name}", "", _row("Function", "ROCm", "NVIDIA", "CPU"), rule]
-        lines += [_row(f"`{function}`", "yes", *("yes" * has for has in row)) for function, row in table.items()]
+        lines += [
+            _row(f"`{function}`", "yes", *("yes" if has else "" for has in row)) for function, row in table.items()
+        ]
     return "\n".join(lines) + "\n"

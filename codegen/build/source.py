@@ -38,7 +38,7 @@ def _times(names: list[str]) -> dict[str, list[int] | None]:
 
 
 def _read(libraries: list[Library], root: Path) -> tuple[dict[str, Extracted], dict[str, str]]:
-    """The libraries that `root` has, and why it lacks each of the others."""
+    """The libraries whose headers are under `root`, and the reason why each other one is absent."""
     if not find_spec("clang"):
         raise GenerationError(
             f"reading the headers in {root} needs libclang: run `pip install libclang`, or set "
@@ -60,11 +60,11 @@ def describe(libraries: list[Library], root: Path, report: Callable[[str], None]
 
 
 def _extract(libraries: list[Library], root: Path, folder: Path) -> dict[str, Any]:
-    """Fills `folder` with descriptions, and returns what else was learned."""
+    """Writes the descriptions to `folder`. Returns the files read, the absent libraries and the documentation."""
     found, absent = _read(libraries, root)
     include_dirs, store = headers.include_dirs(root), storage.Store(folder)
     shutil.rmtree(folder, ignore_errors=True)
-    # A folder's time changes when a header joins it.
+    # Folders are inputs too, since their time changes when a header is added.
     inputs = [*_GENERATOR, root, *include_dirs, *(each for top in include_dirs for each in top.glob("*/"))]
     for library in libraries:
         if each := found.get(library.name):
@@ -91,7 +91,7 @@ def _extract_once(libraries: list[Library], root: Path, folder: Path) -> dict[st
 
 
 def choose(libraries: list[Library], rocm: str | Path | None, folder: Path, report: Callable[[str], None]) -> Source:
-    """`rocm` is as `headers.chosen` takes it. What is read from headers is kept in `folder`."""
+    """`rocm` is as `headers.chosen` takes it. Descriptions read from headers are cached in `folder`."""
     root = headers.chosen(rocm)
     if root is None:
         source = Source({each.name: each for each in libraries}, generations.shipped(), {})

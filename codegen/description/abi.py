@@ -1,7 +1,7 @@
 """Whether code compiled against one description may call a library of another.
 
-Only what reaches the machine counts. Names of types, `const` and signedness do not, and a handle is a handle
-whatever it points to. An enum may gain members, a record may give its reserved bytes a meaning, and a record that
+Only the binary interface counts. Names of types, `const` and signedness do not, and all pointers to opaque types
+are alike. An enum may gain members, a record may give its reserved bytes a meaning, and a record that
 states its own size may grow.
 """
 
@@ -20,7 +20,7 @@ _LIMIT = re.compile(r"(count|range|max|last|end|tbd)$", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Difference:
-    """How `theirs` departs from `ours`."""
+    """How the description `theirs` differs from `ours`."""
 
     changed: dict[str, str]  # each function that is not safe to call, with the first reason
     symbols: dict[str, str]  # unchanged functions that are exported under another symbol
@@ -30,7 +30,7 @@ class Difference:
 
 
 def meaningful_values(scope: model.Description, enum: model.Enum) -> dict[str, int]:
-    """An enum's members and their aliases, without placeholders and those that only count or bound the others."""
+    """An enum's members and their aliases, without reserved members and sentinels such as `..._COUNT` or `..._MAX`."""
     aliases = (alias for each in scope.closure for alias in each.all(model.Alias) if alias.target in enum.members)
     members = enum.members | {alias.name: enum.members[alias.target] for alias in aliases}
     top = max(members.values(), default=0)
@@ -42,12 +42,12 @@ def meaningful_values(scope: model.Description, enum: model.Enum) -> dict[str, i
 
 
 def states_its_size(declaration: model.TypeDeclaration | None) -> bool:
-    """RCCL's structs begin with their size and a magic number, and it copies no more of one than both sides know."""
+    """RCCL's structs begin with their size and a magic number, and RCCL copies only the part that both sides know."""
     return isinstance(declaration, model.Record) and [each.name for each in declaration.fields[:2]] == ["size", "magic"]
 
 
 class Comparison:
-    """A difference is given in words, ours before theirs, and only the first; "" means that there is none."""
+    """The methods describe the first difference that they find, naming our side first, or return "" for none."""
 
     def __init__(self, ours: model.Description, theirs: model.Description) -> None:
         self.ours, self.theirs = ours, theirs
@@ -63,10 +63,10 @@ class Comparison:
             if one.name != other.name and {one.name, other.name} <= {*their_names} & {p.name for p in ours.params}:
                 return f"{one.name} is parameter {position + 1} against {their_names.index(one.name) + 1}"
         reason = self.types(ours.result, theirs.result)
-        return reason and f"the result: {reason}"
+        return f"the result: {reason}" if reason else ""
 
     def params_correspond(self, ours: model.Function, theirs: model.Function) -> bool:
-        """Whether each parameter is the other's in its place: it has that name, or else only its name is new."""
+        """Whether the parameters match by position: each pair has the same name, or was only renamed."""
         shared = {each.name for each in ours.params} & {each.name for each in theirs.params}
         return len(ours.params) == len(theirs.params) and all(
             one.name == other.name or not ({one.name, other.name} <= shared or self.types(one.type, other.type))
@@ -77,10 +77,10 @@ class Comparison:
         key = ours, theirs
         if (reason := self._found.get(key)) is None:
             settled = len(self._found)
-            self._found[key] = ""  # a record may reach itself
+            self._found[key] = ""  # assumed equal meanwhile, since a record may point to itself
             reason = self._types(ours, theirs)
             while reason and len(self._found) > settled:
-                self._found.popitem()  # it may have leaned on that guess
+                self._found.popitem()  # this result may rest on that assumption
             self._found[key] = reason
         return reason
 
@@ -124,7 +124,7 @@ class Comparison:
         return next(reused, "")
 
     def fields(self, ours: model.Record, theirs: model.Record) -> list[tuple[model.Field, model.Field]]:
-        """The fields that both have, by name; or, in records of one size, by place if they were renamed."""
+        """Pairs the fields by name. In records of equal size, a renamed field is paired by its offset."""
         one = {f.name: f for f in self.ours.flat_fields(ours) if not _RESERVED.search(f.name)}
         other = {f.name: f for f in self.theirs.flat_fields(theirs) if not _RESERVED.search(f.name)}
         renamed = {

@@ -20,7 +20,7 @@ class Named:
     const: bool = False
 
     def __str__(self) -> str:
-        return "const " * self.const + self.name
+        return f"const {self.name}" if self.const else self.name
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,8 @@ class Pointer:
 
     def __str__(self) -> str:
         inner = str(self.to)
-        return inner + ("*" if inner.endswith("*") else " *") + "const" * self.const
+        pointer = f"{inner}*" if inner.endswith("*") else f"{inner} *"
+        return f"{pointer}const" if self.const else pointer
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ _SUFFIX = re.compile(r" ?\*(const)?|((?:\[\d+\])+)")
 
 @cache
 def parse(spelling: str) -> CType:
-    """The inverse of `str`."""
+    """Reads a type from the text that `str` gives for it."""
     match = _BASE.match(spelling)
     if not match:
         raise GenerationError(f"not a type: {spelling!r}")

@@ -1,4 +1,4 @@
-"""The generations of ROCm that the loader knows, and how each departs from the descriptions being built.
+"""The generations of ROCm that the loader knows, and how each differs from the descriptions being built.
 
 `api/older/<ROCm>/<library>.json` is a description of only what differs from the committed one. A function that the
 generation lacks stands in it as left out.
@@ -24,7 +24,7 @@ def numbers(version: str) -> tuple[int, ...]:
 
 
 def _version(description: model.Description) -> tuple[int, ...]:
-    """hiprtc has no version of its own, and goes by HIP's."""
+    """hiprtc has no version of its own, so HIP's is used."""
     return numbers(description.version or description.closure[0].version)
 
 
@@ -49,7 +49,7 @@ def _apply(
 def _delta(
     base: model.Description, older: model.Description, below: tuple[model.Description, ...]
 ) -> model.Description:
-    """What turns `base` into a description with the ABI of `older`. `below` are its dependencies, so turned."""
+    """The declarations that give `base` the ABI of `older`. `below` are its dependencies in that generation."""
     same = {each.name: each for each in base.declarations}
     kinds = model.TypeDeclaration | model.Constant | model.Alias
     kept: list[model.Declaration] = [d for d in older.declarations if isinstance(d, kinds) and d != same.get(d.name)]
@@ -66,7 +66,7 @@ def shipped() -> storage.Store:
 
 
 class Older(storage.Store):
-    """A generation's whole descriptions, from its differences."""
+    """Rebuilds an older generation's full descriptions from the stored differences."""
 
     def _read(self, library: str) -> model.Description:
         differences = super()._read(library)
@@ -103,7 +103,7 @@ class Generation:
 
 
 def others(library: Library, description: model.Description, rocm: str) -> list[Generation]:
-    """The known generations of `library` but that of `description` itself, which is of ROCm `rocm`."""
+    """The known generations of `library`, except the one named `rocm`, which `description` belongs to."""
     if library.keep_shipped:
         return []
     found = [
@@ -115,5 +115,5 @@ def others(library: Library, description: model.Description, rocm: str) -> list[
 
 
 def of_back_ends(library: Library, built: model.Description | None) -> model.Description:
-    """The back ends have the committed ABI, unless no release stands behind it: those follow the build's."""
+    """The description that the back ends implement: the committed one, or the build's if `keep_shipped` is set."""
     return built if built and library.keep_shipped else shipped()[library.name]

@@ -32,7 +32,7 @@ class Record:
     name: str
     keyword: str = "struct"
     tagged: bool = False
-    unnamed: bool = False  # declared inside another record; `name` is ours
+    unnamed: bool = False  # declared inside another record; the extractor made up `name`
     size: int = 0
     align: int = 0
     fields: tuple[Field, ...] = ()
@@ -62,7 +62,7 @@ class Callback:
     name: str
     result: CType
     params: tuple[Param, ...] = ()
-    unnamed: bool = False  # spelled out where it is used; `name` is ours
+    unnamed: bool = False  # written out where it is used; the extractor made up `name`
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Constant:
 
 @dataclass(frozen=True)
 class Initializer:
-    """A macro that gives a record its first value."""
+    """A macro that expands to a record's initialiser."""
 
     name: str
     type: CType
@@ -124,7 +124,7 @@ D = TypeVar("D")
 
 @dataclass(frozen=True)
 class Description:
-    """Declarations in an order in which C can take them, given forward declarations of the records."""
+    """Declarations, ordered so that they compile as C once the records have been forward-declared."""
 
     library: str
     version: str
@@ -140,7 +140,7 @@ class Description:
 
     @cached_property
     def closure(self) -> tuple[Description, ...]:
-        """Every description that this one stands on, each after its own dependencies, then itself."""
+        """All direct and indirect dependencies in topological order, followed by this description."""
         below = {each.library: each for dependency in self.dependencies for each in dependency.closure}
         return (*below.values(), self)
 
@@ -198,7 +198,7 @@ class Description:
         return found.align if isinstance(found, Record) else self.sizeof(resolved)
 
     def flat_fields(self, record: Record, offset: int = 0) -> Iterator[Field]:
-        """The fields as C code names them: those of anonymous members stand among their parent's."""
+        """The fields as C code names them, with the fields of anonymous members flattened into their parent."""
         for field in record.fields:
             inner = self.declaration(field.type)
             if not field.name and isinstance(inner, Record):

@@ -16,7 +16,7 @@ SHIPPED = Path(__file__).parents[1] / "api"
 
 _KINDS = {kind.__name__.lower(): kind for kind in get_args(model.Declaration)}
 _NESTED = {"fields": model.Field, "params": model.Param}
-# These reach generated code as they stand, so they must be plain C words.
+# These values are pasted into generated code, so they must be C identifiers.
 _WORD_KEYS = {"name", "renamed", "target", "keyword", "number"}
 _WORDS = re.compile(r"[\w ]*", re.ASCII)
 
@@ -39,8 +39,8 @@ def _decode(kind: Any, data: dict[str, Any]) -> Any:
             values[key] = ctype.parse(value)
         elif key in _NESTED:
             values[key] = tuple(_decode(_NESTED[key], each) for each in value)
-        elif kind is not model.Skipped:
-            words = [value] if key in _WORD_KEYS else value if key in ("members", "values") else []
+        elif kind is not model.Skipped and key in (*_WORD_KEYS, "members", "values"):
+            words = [value] if key in _WORD_KEYS else value
             if not all(_WORDS.fullmatch(word) for word in words):
                 raise ValueError(f"{key} {value!r} is not made of C identifiers")
     return kind(**values)
@@ -71,7 +71,7 @@ class Store:
         return self.folder / f"{library}.json"
 
     def text_of(self, description: model.Description) -> str:
-        """What this store keeps in the file for `description`."""
+        """The text that this store writes to a file for `description`."""
         return dumps(description)
 
     def __contains__(self, library: str) -> bool:

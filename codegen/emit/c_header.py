@@ -28,22 +28,25 @@ class _Writer:
         members = ", ".join(f"{self.prefix}{member} = {literal(value)}" for member, value in enum.members.items())
         if members and ctype.NUMBERS[enum.number][1] == "4":
             yield f"typedef enum {name} {{ {members} }} {name};"
+        elif members:
+            yield f"typedef {enum.number} {name}; enum {{ {members} }};"
         else:
-            yield f"typedef {enum.number} {name};" + f" enum {{ {members} }};" * bool(members)
+            yield f"typedef {enum.number} {name};"
 
     def members(self, record: model.Record) -> Iterator[str]:
         for field in record.fields:
             inner = self.scope.declaration(field.type)
             if not field.name and isinstance(inner, model.Record):
                 yield f"{inner.keyword} {{ {' '.join(self.members(inner))} }};"
+            elif field.bits or not field.name:
+                yield f"{self.declare(field.type, field.name)} : {field.bits};"
             else:
-                yield (
-                    self.declare(field.type, field.name) + f" : {field.bits}" * bool(field.bits or not field.name) + ";"
-                )
+                yield f"{self.declare(field.type, field.name)};"
 
     def record(self, record: model.Record) -> Iterator[str]:
         name = self.spell(record.name)
-        packed = "packed, " * any(self.scope.alignof(field.type) > record.align for field in record.fields)
+        is_packed = any(self.scope.alignof(field.type) > record.align for field in record.fields)
+        packed = "packed, " if is_packed else ""
         yield f"{record.keyword} __attribute__(({packed}aligned({record.align}))) {name} {{"
         yield from (f"    {line}" for line in list(self.members(record)) or [f"char unused[{record.size}];"])
         yield "};"
@@ -87,7 +90,7 @@ class _Writer:
 
 
 def types(description: model.Description, prefix: str = "") -> list[str]:
-    """Lines that need those of the dependencies before them. Every declared name gets `prefix`."""
+    """C declarations, which must follow those of the dependencies. Every declared name starts with `prefix`."""
     writer = _Writer(description, prefix)
     lines = [f"#include <{header}>" for header in _INCLUDES]
     lines += [writer.forward(record) for record in description.all(model.Record)]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import string
 from collections.abc import Callable
 
 from codegen.description import ctype, model
 from codegen.description.ctype import Array, CType, Pointer
 
 PREFIX = "hipb_"  # keeps our declarations apart from the real headers' in one translation unit
+_UNESCAPED = frozenset(f"{string.ascii_letters}{string.digits} !#$%&'()*+,-./:;<=>@[]^_{{|}}~".encode())
 
 
 def prefixed(prefix: str) -> Callable[[str], str]:
@@ -15,16 +17,18 @@ def prefixed(prefix: str) -> Callable[[str], str]:
 
 
 def declare(type_: CType, name: str = "", spell: Callable[[str], str] = str) -> str:
-    """A declaration of `name`, or without one the type's own name. `spell` gives each named type's spelling."""
+    """A C declaration of `name`, or only the type if `name` is empty. `spell` maps each type's name."""
     if isinstance(type_, Array):
-        return declare(type_.of, f"({name})[{type_.length}]" if name[:1] == "*" else f"{name}[{type_.length}]", spell)
+        inner = f"({name})" if name.startswith("*") else name
+        return declare(type_.of, f"{inner}[{type_.length}]", spell)
+    const = "const " if type_.const else ""
     if isinstance(type_, Pointer):
-        return declare(type_.to, f"*{'const ' * type_.const}{name}".rstrip(), spell)
-    return f"{'const ' * type_.const}{spell(type_.name)} {name}".rstrip()
+        return declare(type_.to, f"*{const}{name}".rstrip(), spell)
+    return f"{const}{spell(type_.name)} {name}".rstrip()
 
 
 def parameters(params: tuple[model.Param, ...], spell: Callable[[str], str] = str, named: bool = True) -> str:
-    """Unless `named`, they are a0, a1 and so on, which no macro can disturb."""
+    """A C parameter list. Unless `named`, the names are a0, a1 and so on, which cannot collide with a macro."""
     return ", ".join(declare(p.type, p.name if named else f"a{i}", spell) for i, p in enumerate(params)) or "void"
 
 
@@ -34,10 +38,8 @@ def prototype(function: model.Function | model.Constructor, name: str = "") -> s
 
 def literal(value: int | float | str) -> str:
     if isinstance(value, str):
-        plain = frozenset(b" !#$%&'()*+,-./:;<=>@[]^_{|}~")
-        return (
-            '"' + "".join(chr(b) if b in plain or bytes([b]).isalnum() else f"\\{b:03o}" for b in value.encode()) + '"'
-        )
+        text = "".join(chr(byte) if byte in _UNESCAPED else f"\\{byte:03o}" for byte in value.encode())
+        return f'"{text}"'
     if isinstance(value, float) or -(2**31) < value < 2**31:
         return repr(value)
     return f"{value}ULL" if value > 0 else f"({value + 1}LL - 1)"

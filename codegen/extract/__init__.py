@@ -1,1 +1,1 @@
-"""Headers to descriptions. The only part of the generator that imports libclang."""
+"""Reading headers into descriptions. This is the only part of the generator that imports libclang."""

@@ -38,7 +38,7 @@ def _decoded(data: bytes) -> str:
 
 
 def _by_statement_end(path: Path) -> list[tuple[int, str]]:
-    """The comment in force at each semicolon. libclang gives a group's comment to its first member alone."""
+    """The group comment that applies at each semicolon. libclang attaches it only to the group's first member."""
     found, latest, group = [], "", ""
     # One character for each byte, so that the offsets are libclang's.
     source = path.read_bytes().decode("latin-1").replace("\r\n", " \n").replace("\r", "\n")
@@ -61,7 +61,7 @@ class Comments:
         self._files: dict[str, list[tuple[int, str]]] = {}
 
     def of(self, declaration: Cursor) -> str:
-        """The documentation of a function's declaration, or of the group that it stands in."""
+        """The documentation of a function's declaration, or of the Doxygen group that it belongs to."""
         end = declaration.extent.end
         if not end.file:
             return ""

@@ -1,4 +1,4 @@
-"""CUDA's headers to descriptions, and hipify-perl's table to the pairs of names that both sides declare."""
+"""Describing CUDA's headers, and reading from hipify-perl which CUDA name corresponds to which HIP name."""
 
 from __future__ import annotations
 

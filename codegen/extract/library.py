@@ -1,4 +1,4 @@
-"""One library's headers to its description."""
+"""Reading one library's headers into its description."""
 
 from __future__ import annotations
 
@@ -45,7 +45,7 @@ def _top_level(parent: Cursor) -> Iterator[Cursor]:
 
 
 def _parse(parser: Parser, shared: Container[str]) -> tuple[TranslationUnit, list[Cursor]]:
-    """A template has no layout until it is used, so the vector types get a use, unless they are `shared`."""
+    """A template has no layout until it is instantiated, so vector types that are not in `shared` are instantiated."""
     unit = parser.parse()
     cursors = list(_top_level(unit.cursor))
     vectors = [
@@ -145,7 +145,8 @@ class _Extraction:
             self._constructor(model.Constructor(name, result, params))
         else:
             deprecated = cursor.availability == AvailabilityKind.DEPRECATED
-            self.reader.add(model.Function(name, result, params, symbol * (symbol != name), deprecated))
+            renamed = "" if symbol == name else symbol
+            self.reader.add(model.Function(name, result, params, renamed, deprecated))
             self.documentation[symbol] = self.documentation.get(symbol) or self.comments.of(cursor)
 
     def _constructor(self, helper: model.Constructor) -> None:
@@ -200,7 +201,7 @@ def extract(
 
 
 def read_all(libraries: list[Library], include_dirs: list[Path]) -> tuple[dict[str, Extracted], dict[str, str]]:
-    """The libraries that are there, and why each other is not. The types of an absent one go to those that use them."""
+    """The libraries that were found, and why each other is absent. A user of an absent library's types adopts them."""
     found: dict[str, Extracted] = {}
     absent = {}
     for library in libraries:
@@ -213,7 +214,7 @@ def read_all(libraries: list[Library], include_dirs: list[Path]) -> tuple[dict[s
 
 
 def extract_all(libraries: list[Library], include_dirs: list[Path]) -> list[model.Description]:
-    """The descriptions of libraries that must all be there."""
+    """The descriptions of `libraries`. It is an error if one is absent."""
     found, absent = read_all(libraries, include_dirs)
     if absent:
         raise headers.MissingHeader("; ".join(f"{name}: {reason}" for name, reason in absent.items()))

@@ -1,4 +1,4 @@
-"""Macros to constants, aliases and initialisers. The compiler evaluates them; we never read their arithmetic."""
+"""Turning macros into constants, aliases and initialisers. Their values are computed by libclang."""
 
 from __future__ import annotations
 
@@ -52,13 +52,13 @@ class Macro:
         return len(self.body) == 1 and self.params == self.body
 
     def unwrapped(self, identities: Container[str]) -> Macro:
-        """`#define f WRAP(g)` as `#define f g`, where `WRAP` is one of `identities`."""
+        """Simplifies `#define f WRAP(g)` to `#define f g`, where `WRAP` is one of `identities`."""
         wrapped = len(self.body) == 4 and self.body[0] in identities and self.body[1::2] == ["(", ")"]
         return Macro(self.name, self.params, self.body[2:3]) if wrapped else self
 
     @property
     def could_be_expression(self) -> bool:
-        """Anything else might derail the parse of the probes after it."""
+        """Only these are evaluated, since a syntax error in one macro could spoil the results of those after it."""
         balanced = all(self.body.count(left) == self.body.count(right) for left, right in _BRACKETS.items())
         return self.params is None and bool(self.body) and balanced and not {"{", "}", ";"} & set(self.body)
 

@@ -92,7 +92,7 @@ class Parser:
         return unit
 
     def probe(self, expressions: list[str], preamble: str = "") -> dict[str, Cursor]:
-        """A variable initialised by each of `expressions` that compiles. `preamble` is one line."""
+        """For each of `expressions` that compiles, a variable initialised with it. `preamble` must be one line."""
         first_line = len(self.headers) + 2
         lines = (f"static const auto {_PROBE_PREFIX}{i} = {text};\n" for i, text in enumerate(expressions))
         unit = self._parse(preamble + "\n" + "".join(lines), TranslationUnit.PARSE_SKIP_FUNCTION_BODIES)

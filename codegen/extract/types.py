@@ -1,4 +1,4 @@
-"""libclang's types to the model's, declaring each named type when it is first reached."""
+"""Converting libclang's types to the model's. Each named type is declared when it is first reached."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ class Unsupported(Exception):
 
 
 def _has_tag(cursor: Cursor) -> bool:
-    """libclang lends a typedef's name to a tagless type, but its USR still tells them apart."""
+    """libclang reports a typedef's name for a type that has no tag, so the type's USR is consulted instead."""
     return not cursor.is_anonymous() and not re.search(r"@[SUE][Aa]@[^@]*$", cursor.get_usr())
 
 
@@ -60,7 +60,7 @@ class TypeReader:
         return name in self.declarations or name in self._shared or name in self._open
 
     def read(self, type_: Type, context: str) -> CType:
-        """`context` names what has no name of its own."""
+        """`context` is used to make up a name for an unnamed type."""
         const, kind = type_.is_const_qualified(), type_.kind
         if kind == TypeKind.ELABORATED:
             inner = self.read(type_.get_named_type(), context)
@@ -84,7 +84,7 @@ class TypeReader:
         return Named(name, const)
 
     def param(self, type_: Type, context: str) -> CType:
-        """An array parameter is a pointer."""
+        """As in C, an array parameter decays to a pointer."""
         if type_.kind in _ARRAYS:
             element = self.read(type_.element_type, context)
             return Pointer(ctype.with_const(element, element.const or type_.is_const_qualified()))
@@ -168,7 +168,7 @@ class TypeReader:
             fields = self._fields(definition.type, name)
         finally:
             self._open.remove(name)
-        # C cannot name a type by the tag that C++ scopes to its parent.
+        # C++ scopes a nested type's tag to its parent, so C code cannot use that tag.
         unnamed = cursor.is_anonymous() or cursor.semantic_parent.kind in (
             CursorKind.STRUCT_DECL,
             CursorKind.UNION_DECL,

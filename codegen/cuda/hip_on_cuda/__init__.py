@@ -23,7 +23,7 @@ _CUDA_CALL = re.compile(rf"\b{CUDA_PREFIX}(\w+)")
 
 
 def _hand_written(library: str) -> list[Path]:
-    """A library has one file of its name, or a folder."""
+    """A library's C++ sources: one file named after it, or a folder of files."""
     return sorted([*_NATIVE.glob(f"{library}.cpp"), *_NATIVE.glob(f"{library}/*.cpp")])
 
 

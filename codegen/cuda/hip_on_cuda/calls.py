@@ -11,7 +11,7 @@ from codegen.description import ctype, model
 from codegen.description.ctype import CType
 from codegen.emit.c_text import declare, prefixed, prototype
 
-CUDA_PREFIX = "nv_"  # of CUDA's types, and of the pointers to its functions
+CUDA_PREFIX = "nv_"  # it starts the names of CUDA's types, and of the pointers to its functions
 
 
 def cuda_type(type_: CType, name: str = "") -> str:
@@ -25,8 +25,8 @@ class Call:
     cuda_library: str
     before: list[str] = field(default_factory=list)
     arguments: dict[str, str] = field(default_factory=dict)  # by CUDA's parameter
-    after: list[str] = field(default_factory=list)  # on success
-    result: str = "{}"  # makes HIP's result of CUDA's
+    after: list[str] = field(default_factory=list)  # statements that run if the call succeeded
+    result: str = "{}"  # a template that converts CUDA's result to HIP's
     sources: dict[str, str] = field(default_factory=dict)  # the HIP parameter that each of CUDA's comes from
     conversions: list[Enums | Records] = field(default_factory=list)
 

@@ -1,4 +1,4 @@
-"""`routes.toml`, which explains the keys."""
+"""Reading `routes.toml`. That file explains its keys."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Route:
     workspace: bool = False
 
     def expanded(self, template: str, function: str) -> str:
-        """With the groups that the pattern finds in `function`."""
+        """`template`, with its backreferences filled in from the pattern's match of `function`."""
         return re.sub(f"^(?:{self.functions})$", template, function)
 
 

@@ -32,7 +32,7 @@ class Translation:
         self.sides = [Correspondence(hip, cuda[name]) for name in rules.libraries]
         self.calls: dict[str, Call] = {}
         self.bodies: dict[str, str] = {}  # of the functions that do not call CUDA themselves
-        self.refused: dict[str, str] = {}  # why
+        self.refused: dict[str, str] = {}  # the reason for each
         self._namesakes: dict[str, list[tuple[model.Function, Correspondence]]] = {}
         for sides in self.sides:
             for ours, theirs in sides.functions():
@@ -72,8 +72,8 @@ class Translation:
         raise reason
 
     def _on_per_thread_stream(self, function: model.Function) -> str:
-        """The plain function, with the thread's own stream for the null one. If it takes no stream, its asynchronous
-        form runs there and is waited for."""
+        """An `_spt` function calls the plain one, with the per-thread stream in place of the null stream. If that takes
+        no stream, its asynchronous form is run on the per-thread stream and waited for."""
         plain = function.name.removesuffix(_PER_THREAD)
         streams = _streams(function)
         arguments = [
@@ -97,7 +97,7 @@ class Translation:
             yield relation
 
     def header(self, statuses: dict[str, str]) -> str:
-        """What the library's generated and hand-written functions share."""
+        """The header that the library's generated and hand-written functions both include."""
         conversions = Conversions("", CUDA_PREFIX)
         for relation in self.relations(statuses):
             conversions.get(relation, True)

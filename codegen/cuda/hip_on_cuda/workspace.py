@@ -15,7 +15,7 @@ def _parameter(call: Call, hip_name: str) -> model.Param | None:
 
 
 def _element_size(function: model.Function, cuda: model.Description) -> int:
-    """Of the workspace of the function that does the work; 1 where cuSOLVER counts bytes too."""
+    """The size of an element of `function`'s workspace; 1 where cuSOLVER counts bytes too."""
     work = next(param for param in function.params if param.name.lower() in ("work", "workspace", "dworkspace"))
     return cuda.sizeof(ctype.base(work.type)) or 1
 

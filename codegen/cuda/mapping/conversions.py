@@ -54,7 +54,7 @@ class Conversions:
         return list(self._by_types.values())
 
     def text(self) -> str:
-        """The definitions, for after both sides' headers."""
+        """The C definitions, which must follow both sides' headers."""
         return "\n".join([PRELUDE, *self._texts]) + "\n"
 
     def _record(self, relation: Records, to_cuda: bool) -> Iterator[str]:
@@ -94,7 +94,7 @@ def _enum(conversion: Conversion, relation: Enums) -> Iterator[str]:
         yield f"case {literal(value)}: *to = ({conversion.target}){literal(converted)}; return CONVERTED;"
     if lacking:
         yield "".join(f"case {literal(value)}: " for value in lacking) + "return NO_COUNTERPART;"
-    # Where the numbers agree, the library that is called judges the rest, and combined flags get through.
+    # Where the numbers agree, other values are passed on for the library to check, so combined flags work.
     passed = f"*to = ({conversion.target})*from; return CONVERTED;"
     yield f"default: {passed if relation.identical else 'return NOT_A_VALUE;'}"
     yield "}"

@@ -22,7 +22,7 @@ def _aliases(scope: model.Description) -> dict[str, str]:
 
 
 def _children(scope: model.Description, parent: model.Field) -> list[model.Field]:
-    """The fields of a field, named by their whole path and placed from the outermost record's start."""
+    """The fields nested in a field, each with its dotted path and its offset in the outermost record."""
     record = scope.declaration(parent.type)
     if not isinstance(record, model.Record):
         return []
@@ -60,7 +60,7 @@ class _RecordRules:
 
 
 class Correspondence:
-    """Between a HIP library and a CUDA library, each with its dependencies."""
+    """The correspondence between a HIP library and a CUDA library, each with its dependencies."""
 
     def __init__(self, hip: model.Description, cuda: model.Description) -> None:
         self.hip, self.cuda = hip, cuda
@@ -68,13 +68,13 @@ class Correspondence:
 
     @cached_property
     def _hip_names(self) -> dict[str, str]:
-        """With the aliases of both sides seen through."""
+        """The aliases of both sides are resolved."""
         ours, theirs = _aliases(self.hip), _aliases(self.cuda)
         names = {name: ours.get(hip, hip) for name, hip in hip_names().items()}
         return {theirs[name]: hip for name, hip in names.items() if name in theirs} | names
 
     def hip_name(self, cuda_name: str) -> str:
-        """A name with no pair stands for itself, as NCCL's do."""
+        """A name that has no pair is the same on both sides, as NCCL's names are."""
         return self._hip_names.get(cuda_name, cuda_name)
 
     def functions(self) -> Iterator[tuple[model.Function, model.Function]]:
@@ -134,7 +134,7 @@ class Correspondence:
         return self._records[hip.name, cuda.name]
 
     def _field_pairs(self, hip: model.Field, cuda: model.Field, rules: _RecordRules) -> list[_FieldPair]:
-        """By path, as far out as both sides have a named type."""
+        """Pairs the fields by path. It descends into a field only if that cannot be paired as a whole."""
         offered = {plain(each.name): each for each in _descendants(self.cuda, cuda)}
 
         def pair_up(parent: model.Field) -> Iterator[_FieldPair]:
@@ -149,7 +149,7 @@ class Correspondence:
                     yield from pair_up(field)
 
         pairs = list(pair_up(hip))
-        # A handle that is nothing but reserved bytes keeps them.
+        # Reserved fields are dropped, unless the record has nothing else, as in an IPC handle.
         return [pair for pair in pairs if not _RESERVED.fullmatch(pair[0].name)] or pairs
 
     def _compare(self, hip: model.Record, cuda: model.Record) -> Records:
@@ -179,9 +179,11 @@ class Correspondence:
 
 
 def _kind(scalar: CType) -> str:
-    """Addresses and handles are integers on one side as often as not."""
+    """Pointers count as integers, since one API often uses an integer where the other uses a pointer."""
     number = "u8" if isinstance(scalar, Pointer) else ctype.NUMBERS.get(ctype.base(scalar).name)
-    return ctype.base(scalar).name if not number else "real" if number[0] == "f" else "integer"
+    if not number:
+        return ctype.base(scalar).name
+    return "real" if number.startswith("f") else "integer"
 
 
 def _overlapped(scope: model.Description, field: model.Field, others: list[model.Field]) -> bool:

@@ -1,4 +1,4 @@
-"""Which HIP name each CUDA name goes by."""
+"""The HIP name that corresponds to each CUDA name."""
 
 from __future__ import annotations
 
@@ -26,5 +26,5 @@ def hip_names() -> dict[str, str]:
 
 
 def plain(name: str) -> str:
-    """What is left of a name or a field's path without its vendor's spelling."""
+    """A name or a field's path, normalised so that HIP's and CUDA's spellings compare equal."""
     return _VENDOR.sub("", re.sub(r"[_.]", "", name).lower())

@@ -9,7 +9,7 @@ from codegen.description.ctype import CType
 
 
 class Irreconcilable(Exception):
-    """Two types cannot stand for each other; the message says why."""
+    """Two types cannot be converted into each other; the message says why."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Enums:
 
     @property
     def identical(self) -> bool:
-        """Members that one side lacks do no harm, unless their number means something else there."""
+        """A member that one side lacks is harmless, unless its value means something else on that side."""
         shared = set(self.hip.members.values()) & set(self.cuda.members.values())
         return self.to_cuda == self.to_hip == {value: value for value in shared}
 
@@ -47,7 +47,7 @@ class Fields:
     hip: str  # a path, such as `gridDim.x`
     cuda: str
     relation: Relation
-    case: str = ""  # in a union: the member of HIP's enum that the record's selector holds when this field counts
+    case: str = ""  # in a union: the value of the record's selector, as HIP names it, that makes this field active
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Records:
     hip: model.Record
     cuda: model.Record
     fields: tuple[Fields, ...]
-    selector: str  # the path of the HIP field that says which member of a union counts
+    selector: str  # the path of the HIP field that says which member of a union is active
     refused_cases: tuple[str, ...]  # the selector's values whose member of the union cannot be converted
     hip_only: tuple[str, ...]  # neither lists reserved fields, or members of a union
     cuda_only: tuple[str, ...]
@@ -74,7 +74,7 @@ class Arrays:
 
 @dataclass(frozen=True)
 class Pointers:
-    """Pointers to data that both sides declare. How many there are, and which way they go, the types do not say."""
+    """Pointers to types that both sides declare. The types give neither the element count nor the direction."""
 
     to: Relation
     hip: CType  # what is pointed to

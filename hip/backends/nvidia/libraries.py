@@ -18,7 +18,7 @@ _INSTALL_DRIVER = "The nvidia back end needs NVIDIA's driver for CUDA 13: releas
 
 class _Library(NamedTuple):
     stem: str
-    major: int  # of its file name in CUDA 13
+    major: int  # the version in its soname in CUDA 13
 
     @property
     def soname(self) -> str:
@@ -80,7 +80,7 @@ def _open(wanted: _Library) -> ctypes.CDLL:
         raise RuntimeError(f"{error}\n{_INSTALL}") from None
     if _major(library) in (str(wanted.major), ""):
         return library
-    # Another CUDA's copy is loaded, or comes first. Ours can stand beside it.
+    # A copy from another CUDA version was found first. Its soname differs, so ours can be loaded too.
     for folder in folders():
         with contextlib.suppress(OSError):
             return ctypes.CDLL(os.path.join(folder, wanted.soname))
@@ -89,7 +89,7 @@ def _open(wanted: _Library) -> ctypes.CDLL:
 
 @cache
 def load(name: str) -> ctypes.CDLL:
-    """Raises RuntimeError, with what to do, unless CUDA 13's library is to be had."""
+    """Raises RuntimeError, with what to do, if CUDA 13's library cannot be loaded."""
     if name == "driver":
         return _open_driver()
     library = _open(_LIBRARIES[name])

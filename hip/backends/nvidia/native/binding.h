@@ -1,4 +1,4 @@
-// The pointers through which CUDA is called, and their filling.
+// The function pointers through which CUDA is called. They are filled in when its libraries are loaded.
 #pragma once
 
 #define EXPORTED extern "C" __attribute__((visibility("default")))
@@ -9,6 +9,6 @@ struct Slot {
 };
 extern const Slot slots[];  // generated; an empty one ends it
 
-// What a slot holds until it is filled, and for good if the library lacks the symbol. No CUDA status is negative.
+// A pointer's target until it is filled in, and if the library lacks the symbol. No real CUDA status is negative.
 constexpr int ABSENT = -1;
 int absent_function();

@@ -30,7 +30,7 @@ inline hipError_t enter() { return has_context() ? hipSuccess : enter_primary_co
 extern std::atomic<bool> has_masked_streams;
 void order_masked_streams(bool null_stream_first);
 
-// Stands around what is queued on `stream`. On the null stream, that follows and precedes the masked streams' work.
+// A scope guard for work queued on `stream`. It orders the null stream against the streams that have a CU mask.
 class NullStreamOrder {
 public:
     explicit NullStreamOrder(hipStream_t stream)
@@ -45,7 +45,7 @@ private:
     bool applies;
 };
 
-// A reset does not reach green contexts.
+// A device reset does not destroy green contexts, so this does.
 void destroy_masked_streams(int device);
 
 inline nv_cudaMemLocation location_of(int device) {

@@ -9,7 +9,7 @@
 
 namespace {
 
-// A HIP algorithm holds its place in this table, counted from 1. Each distinct algorithm is kept once.
+// A HIP algorithm holds an index into this table, counted from 1. Each distinct algorithm is kept once.
 class Algorithms {
 public:
     hipblasLtMatmulAlgo_t add(const nv_cublasLtMatmulAlgo_t &theirs, size_t workspace_bytes) {

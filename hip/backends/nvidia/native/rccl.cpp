@@ -1,4 +1,4 @@
-// What RCCL has and NCCL lacks is made of groups of sends and receives.
+// The collectives that RCCL has and NCCL lacks are built from grouped sends and receives.
 #include "nvidia/rccl.h"
 
 namespace {

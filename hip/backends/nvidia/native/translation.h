@@ -1,4 +1,4 @@
-// What every translated function stands on. A library's generated header includes it, and adds `convert` for each pair
+// Helpers for every translated function. A library's generated header includes it, and adds `convert` for each pair
 // of enums and records, `status` for CUDA's statuses, `refused` for failed conversions, and `status_name`.
 #pragma once
 
@@ -10,7 +10,7 @@
 #define TRY(call) do { if (auto failure = call) return failure; } while (0)
 #define CONVERT(from, to) do { if (conversion_result failure = convert(from, to)) return refused(failure); } while (0)
 
-// Every failure passes through here. Only the runtime keeps its last one.
+// Every failure passes through here. Only HIP's runtime records it as the last error.
 template <class Status> Status noted(Status failure) { return failure; }
 #ifdef HIP_VERSION
 hipError_t noted(hipError_t failure);

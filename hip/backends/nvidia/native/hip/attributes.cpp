@@ -1,4 +1,4 @@
-// Launch attributes of streams and kernel nodes. The value is a union, which converts only beside its identifier.
+// Launch attributes of streams and kernel nodes. The value is a union, so its conversion depends on the identifier.
 #include "../hip.h"
 
 namespace {

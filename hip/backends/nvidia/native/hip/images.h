@@ -8,7 +8,7 @@
 #include "../hip.h"
 
 bool is_elf(const void *image);
-// Whether an ELF file ends before its tables do. The driver is given no size, and would read on.
+// Whether an ELF file ends before its tables do. The driver is given no size, and would read past the end.
 bool is_cut_short(std::string_view image);
 hipError_t read_file(const char *path, std::string &contents);
 

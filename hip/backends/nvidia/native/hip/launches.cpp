@@ -21,7 +21,7 @@ hipError_t launch_with(hipFunction_t function, hipStream_t stream, void **parame
         void *theirs[] = {nv_CU_LAUNCH_PARAM_BUFFER_POINTER, packed.buffer, nv_CU_LAUNCH_PARAM_BUFFER_SIZE, packed.size,
                           nv_CU_LAUNCH_PARAM_END};
         nv_CUresult result = launch(nullptr, theirs);
-        // A size that is not exactly the kernel's gets one of these.
+        // CUDA returns one of these if the buffer's size is not exactly that of the kernel's parameters.
         if (result != nv_CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES && result != nv_CUDA_ERROR_INVALID_VALUE) {
             return status(result);
         }
@@ -87,7 +87,7 @@ hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *funct
     return hipDrvLaunchKernelEx(&flat, (hipFunction_t)function, parameters, nullptr);
 }
 
-// The one flag allows launches out of order, and does not demand it.
+// The only flag permits out-of-order launches without requiring them, so it can be ignored.
 hipError_t hipExtLaunchKernel(const void *function, dim3 grid, dim3 block, void **parameters, size_t shared_bytes,
                               hipStream_t stream, hipEvent_t start, hipEvent_t stop, int) {
     return between_events(start, stop, stream, [&] {

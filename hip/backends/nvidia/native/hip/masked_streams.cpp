@@ -1,4 +1,4 @@
-// Streams that keep to some of a device's multiprocessors, each in a green context of its own.
+// Streams that are restricted to some of a device's multiprocessors, each in a green context of its own.
 //
 // The driver shares multiprocessors out in groups, of 8 on an H100. A stream gets each group of which its mask names
 // a member, counting from the first group. A green context's streams ignore the null stream, and HIP's masked ones do

@@ -1,7 +1,7 @@
 #include "../hip.h"
 
 hipError_t hipHostMalloc(void **pointer, size_t size, unsigned int flags) {
-    // Pinned memory is always coherent here, which satisfies each of these.
+    // Pinned memory is always coherent here, which satisfies each of these flags.
     constexpr unsigned int coherence = hipHostMallocCoherent | hipHostMallocNonCoherent;
     constexpr unsigned int hints = coherence | hipHostMallocNumaUser | hipHostMallocUncached;
     REQUIRE((flags & coherence) != coherence);
@@ -17,7 +17,7 @@ hipError_t hipExtMallocWithFlags(void **pointer, size_t size, unsigned int flags
 
 hipError_t hipFree(void *pointer) {
     nv_cudaError result = nv_cudaFree(pointer);
-    // ROCm's frees pinned memory too.
+    // ROCm's hipFree frees pinned memory too.
     if (result == nv_cudaErrorInvalidValue && !nv_cudaFreeHost(pointer)) {
         nv_cudaGetLastError();
         return hipSuccess;
@@ -41,7 +41,7 @@ hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void
     return hipSuccess;
 }
 
-// In ROCm. CUDA writes more for some, which would overrun the caller's variable.
+// The attribute's size in ROCm. CUDA writes more bytes for some, which would overrun the caller's variable.
 static size_t size_of(hipPointer_attribute attribute) {
     switch (attribute) {
     case HIP_POINTER_ATTRIBUTE_SYNC_MEMOPS:

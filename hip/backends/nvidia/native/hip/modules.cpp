@@ -24,7 +24,7 @@ hipError_t hipModuleLoad(hipModule_t *module, const char *path) {
 
 hipError_t hipModuleUnload(hipModule_t module) {
     TRY(enter());
-    // First, because another thread's next module may get the same address.
+    // This comes before unloading, because another thread's next module may get the same address.
     forget_parameters((nv_CUmodule)module);
     return status(nv_cuModuleUnload((nv_CUmodule)module));
 }

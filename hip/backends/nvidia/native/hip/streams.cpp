@@ -34,7 +34,7 @@ int hipGetStreamDeviceId(hipStream_t stream) {
 }
 
 hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned int flags) {
-    // CUDA's events always release to the system, which satisfies each of these.
+    // CUDA's events always do a system-scope release, which satisfies each of these flags.
     constexpr unsigned int fences = hipEventDisableSystemFence | hipEventReleaseToDevice | hipEventReleaseToSystem;
     return status(nv_cudaEventCreateWithFlags((nv_cudaEvent_t *)event, flags & ~fences));
 }

@@ -16,7 +16,7 @@ struct IncludeFolders {
 };
 IncludeFolders &include_folders = *new IncludeFolders;
 
-// NVRTC refuses to be told a setting twice, so each spelling leads to the one name under which the last value is kept.
+// NVRTC refuses a repeated option, so each spelling is mapped to one name, under which the last value is kept.
 struct Setting {
     std::string_view spelling;  // one that ends in `=` is followed by the value
     const char *name, *value;
@@ -46,7 +46,7 @@ const std::map<std::string_view, const char *> TAKE_A_WORD = {
     {"-mllvm", nullptr}, {"-Xclang", nullptr}, {"-x", nullptr},
 };
 
-// The starts of options that tune clang or AMD's GPUs, or choose warnings, and leave a program's meaning alone.
+// The prefixes of options that tune clang or AMD's GPUs, or choose warnings, and leave a program's meaning alone.
 constexpr std::string_view IGNORED[] = {
     "-O0", "-O1", "-O2", "-O3", "-Os", "-Oz", "-Og", "-g", "-W", "-xhip", "-pedantic", "-fPIC", "-fpic",
     "-fno-fast-math", "-fno-math-errno", "-funsafe-math-optimizations", "-ffinite-math-only", "-fno-signed-zeros",

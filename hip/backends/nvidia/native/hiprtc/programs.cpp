@@ -16,12 +16,12 @@ constexpr Header KERNEL_HEADERS[] = {
 #include "nvidia/kernel_headers.inc"
     {"hip/hip_bfloat16.h", "#include <hip/hip_bf16.h>\n"},
     {"cstdint", "#include <stdint.h>\n"},
-    // What kernels use of these is built in.
+    // NVRTC has the parts of these headers that kernels use built in.
     {"hip/hip_runtime_api.h", "\n"}, {"hip/hip_common.h", "\n"}, {"hip/math_functions.h", "\n"},
     {"assert.h", "\n"}, {"cassert", "\n"}, {"math.h", "\n"}, {"stddef.h", "\n"}, {"stdio.h", "\n"}, {"cstdio", "\n"},
 };
 
-// hiprtc has these built in. Each slows NVRTC down, so a program gets one only if it mentions a word of it.
+// hiprtc has these built in. Each slows NVRTC down, so a program gets one only if it mentions one of its names.
 constexpr Header ON_MENTION[] = {
     {"hip/hip_fp16.h", "__half"},
     {"hip/hip_fp16.h", "half2"},

@@ -10,6 +10,7 @@ from typing import ParamSpec
 from hip._dnn_model.enums import ErrorCode
 
 P = ParamSpec("P")
+_OK = ErrorCode.OK  # looking up an enum's member is slow, and every execution is checked
 
 
 @dataclass
@@ -33,7 +34,7 @@ class Error:
 
     def check(self) -> None:
         """Raises `GraphError` if the outcome is bad. AMD's `Error` lacks this method."""
-        if self.is_bad():
+        if self.code is not _OK:
             raise GraphError(self.err_msg, self.code)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import graphlib
 import heapq
 import itertools
@@ -38,6 +39,13 @@ class Model(Record):
     def __init__(self) -> None:
         super().__init__()
         self.operations: list[Operation] = []
+
+
+def snapshot(graph: Model) -> Model:
+    """A copy with its own operations and tensors, which later changes to `graph` do not reach."""
+    twin = Model()
+    twin.values, twin.operations = dict(graph.values), copy.deepcopy(graph.operations)
+    return twin
 
 
 def with_offsets(tensors: list[Tensor]) -> list[Tensor]:

@@ -296,7 +296,7 @@ class Graph(Builder):
 
     def to_compiled_plan_binary(self) -> bytes:
         """The graph with its active plan, which only the same kind of hipDNN library and device can load."""
-        return storage.with_compiled_plans(self, self._active().serialized())
+        return storage.with_compiled_plans(self._built().model, self._active().serialized())
 
     @returns_error
     def from_compiled_plan_binary(self, handle: Handle, data: bytes) -> None:

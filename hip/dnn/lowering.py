@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 
 from hip._dnn_model import model, scalars
+from hip._dnn_model.attention import Attention
 from hip._dnn_model.enums import PaddingMode
 from hip._dnn_model.errors import GraphError
 from hip._dnn_model.fields import INTEGER, TEXT, Record
@@ -47,6 +48,9 @@ def _describe_operation(operation: Operation, tensors: dict[Tensor, Descriptor])
     if isinstance(operation, Resample) and operation.padding_mode is PaddingMode.NOT_SET:
         # AMD's library requires a padding mode.
         operation = copy.copy(operation).set_padding_mode(PaddingMode.ZERO_PAD)
+    if isinstance(operation, Attention) and not operation.scale and operation.attn_scale_value is None:
+        # Some of AMD's engines would assume 1 / sqrt(features), and others decline the graph.
+        operation = copy.copy(operation).set_attn_scale_value(1.0)
     try:
         return _describe(f"OPERATION_{operation.c_descriptor}", operation, tensors).finalize()
     except GraphError as error:

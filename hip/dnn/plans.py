@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 import json
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 from hip import hipdnn
 from hip._dnn_model import model, stages
 from hip._dnn_model.enums import BehaviorNote, ErrorCode, HeuristicMode
-from hip._dnn_model.errors import GraphError
+from hip._dnn_model.errors import GraphError, require
 from hip._dnn_model.fields import HEURISTIC_MODE, INTEGER, TEXT, Kind, list_of
 from hip.dnn import descriptors, library, lowering
 from hip.dnn.descriptors import DESCRIPTOR, DESCRIPTORS, Descriptor, checked
@@ -57,20 +58,26 @@ def _ranked(graph: Descriptor) -> list[tuple[int, Descriptor]]:
     if not count:
         reason = "none of the loaded plugins accepts it" if library.is_amd() else descriptors.last_error()
         raise GraphError(f"no engine supports the graph: {reason}", ErrorCode.GRAPH_NOT_SUPPORTED)
-    ranking = []
+    ranking, reasons = [], []
     empty = [Descriptor.create("ENGINECFG_DESCRIPTOR", heuristics) for _ in range(count)]
     for configuration in heuristics.fill("ENGINEHEUR_RESULTS", empty):
-        engine = Descriptor(configuration.finalize().get("ENGINECFG_ENGINE", DESCRIPTOR))
-        ranking.append((engine.get("ENGINE_GLOBAL_INDEX", INTEGER), configuration))
+        # Finalising asks the engine's plugin for a workspace size, and one plugin's failure must not hide the others.
+        try:
+            engine = Descriptor(configuration.finalize().get("ENGINECFG_ENGINE", DESCRIPTOR))
+            ranking.append((engine.get("ENGINE_GLOBAL_INDEX", INTEGER), configuration))
+        except GraphError as error:
+            reasons.append(str(error))
+    require(ranking, f"no engine can be configured: {'; '.join(reasons)}", ErrorCode.GRAPH_NOT_SUPPORTED)
     return ranking
 
 
 class Lowered:
     def __init__(self, graph: model.Model, handle: Handle) -> None:
         """`graph` is complete, and its tensors have UIDs."""
-        self.handle, self._schedule = handle, stages.schedule_of(graph)
+        self.handle, self.model = handle, model.snapshot(graph)
+        self._schedule = stages.schedule_of(self.model)
         self._graphs = [lowering.lower(stage.graph, handle) for stage in self._schedule.stages]
-        self.executor = Executor(graph, self._schedule)
+        self.executor = Executor(self.model, self._schedule)
         self.plans: list[Plan] = []
         self.active: Plan | None = None
 
@@ -87,9 +94,15 @@ class Lowered:
         """Plans belong to one process, so a graph is unpickled as not built."""
         return type(None), ()
 
+    def _live_graphs(self) -> list[Descriptor]:
+        """AMD's library reaches a graph's handle through a bare pointer, so planning must not outlive the handle."""
+        if library.is_amd():
+            self.handle.get()
+        return self._graphs
+
     def ranked(self) -> list[Plan]:
         """Plan `n` has each stage's `n`th engine, or its last if it has fewer."""
-        rankings = [_ranked(each) for each in self._graphs]
+        rankings = [_ranked(each) for each in self._live_graphs()]
         plans = []
         for rank in range(max(map(len, rankings))):
             chosen = [ranking[min(rank, len(ranking) - 1)] for ranking in rankings]
@@ -98,7 +111,7 @@ class Lowered:
 
     def plan_for(self, engine_id: int) -> Plan:
         plan = Plan([engine_id] * len(self._graphs), [])
-        for graph in self._graphs:
+        for graph in self._live_graphs():
             configuration = Descriptor.create("ENGINECFG_DESCRIPTOR")
             configuration.set("ENGINECFG_ENGINE", DESCRIPTOR, _engine(graph, engine_id))
             plan.configurations.append(configuration.finalize())
@@ -109,7 +122,7 @@ class Lowered:
         plan.workspace_size, plan.built = self._schedule.workspace_size(largest), built
 
     def build(self, plan: Plan) -> None:
-        empty = [Descriptor.create("EXECUTION_PLAN_DESCRIPTOR") for _ in plan.configurations]
+        empty = [Descriptor.create("EXECUTION_PLAN_DESCRIPTOR") for _ in self._live_graphs()]
         pairs = zip(empty, plan.configurations, strict=True)
         self.adopt(plan, [each.set("EXECUTION_PLAN_ENGINE_CONFIG", DESCRIPTOR, c).finalize() for each, c in pairs])
 
@@ -127,6 +140,6 @@ class Lowered:
     def behavior_notes(self, engine_ids: list[int]) -> list[BehaviorNote]:
         """Those that the engine of any stage has. One ID stands for every stage's."""
         numbers = set()
-        for graph, engine_id in zip(self._graphs, engine_ids * len(self._graphs), strict=False):
+        for graph, engine_id in zip(self._live_graphs(), itertools.cycle(engine_ids), strict=False):
             numbers.update(_engine(graph, engine_id).get("ENGINE_BEHAVIOR_NOTE", _NOTES))
         return [note for note in BehaviorNote if library.names().find(f"BEHAVIOR_NOTE_{note.name}") in numbers]

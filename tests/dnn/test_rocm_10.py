@@ -78,6 +78,8 @@ def send_everything():
     handle, refusals = dnn.Handle(), []
     operations = [filled(each) for each in model.OPERATIONS]
     operations.append(filled(dnn.ResampleFwdAttributes, padding_mode=dnn.PaddingMode.NOT_SET))
+    for class_ in (dnn.SdpaAttributes, dnn.SdpaBackwardAttributes):
+        operations.append(filled(class_, scale=None, attn_scale_value=None))
     for kind in (dnn.ResampleMode, dnn.PaddingMode, dnn.ReductionMode, dnn.ConvolutionMode):
         for class_ in (dnn.ResampleFwdAttributes, dnn.ReductionAttributes, dnn.ConvFpropAttributes):
             fields = [name for name, field in class_.fields.items() if field.kind.enum is kind]
@@ -102,6 +104,8 @@ def send_everything():
     graph.build([cudnn.heur_mode.A])
     graph.get_behavior_notes()
     graph.execute({1: 4096, 2: 8192, 3: 12288}, 16384)
+    dnn.destroy_handle(graph.graph._lowered.handle)
+    refusals.append([graph.graph.create_execution_plans().get_code().name])
     return refusals
 
 
@@ -147,7 +151,11 @@ def test_every_member_is_one_that_rocm_10_has(sent, type_name, enum):
 def test_the_rest_is_reported_as_not_supported(sent):
     lacking = {"BACKEND_OPERATION_RESAMPLE_BWD_DESCRIPTOR", "ATTR_TENSOR_RAGGED_OFFSET_MULTIPLIER"}
     lacking |= {"RESAMPLE_BILINEAR", "RESAMPLE_NEAREST", "PADDING_EDGE_VAL_PAD"}
-    assert sorted(sent[1]) == sorted(["GRAPH_NOT_SUPPORTED", f"HIPDNN_{name}"] for name in lacking)
+    assert sorted(sent[1][:-1]) == sorted(["GRAPH_NOT_SUPPORTED", f"HIPDNN_{name}"] for name in lacking)
+
+
+def test_the_library_is_not_asked_to_plan_with_a_destroyed_handle(sent):
+    assert sent[1][-1] == ["HANDLE_ERROR"]
 
 
 def test_the_heuristic_mode_is_always_fallback(sent):
@@ -173,3 +181,8 @@ def test_pooling_always_has_a_padding_mode(sent):
 def test_a_runtime_scalar_has_no_stored_value_that_an_engine_would_prefer(sent):
     runtime = [names for _, names in descriptors(sent[0]) if "HIPDNN_ATTR_TENSOR_IS_RUNTIME_PASS_BY_VALUE_EXT" in names]
     assert runtime and not any("HIPDNN_ATTR_TENSOR_VALUE_EXT" in names for names in runtime)
+
+
+def test_attention_always_states_its_scale(sent):
+    passes = [names for _, names in descriptors(sent[0]) if any("SDPA" in name for name in names)]
+    assert len(passes) == 4 and all(any("ATTN_SCALE_VALUE" in name for name in names) for names in passes)

@@ -48,3 +48,5 @@ class Engine:
 class Device:
     engines: list[Engine]  # the best first
     accessible_bytes: Callable[[int], int]  # to the end of an address's allocation; 0 if the device cannot use it
+    # Given a device and (address, size) pairs, it makes a cheap test that the device is current and the memory usable.
+    quick_check: Callable[[int, list[tuple[int, int]]], Callable[[], int]] | None = None

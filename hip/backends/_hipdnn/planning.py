@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -184,7 +184,7 @@ class Plan(Record):
         steps, notes = self._executable.describe(), self._executable.numerical_notes()
         self.json_representation = json.dumps({"engine": choice.name, "steps": steps, "numerical_notes": notes})
 
-    def _bind(self, pack: VariantPack) -> _Binding:
+    def _bind(self, device: Device, pack: VariantPack) -> _Binding:
         addresses, ranges = {}, []
         for tensor, uid, size, alignment in self._in_memory:
             address = addresses[tensor] = pack.pointers.get(uid, 0)
@@ -194,20 +194,23 @@ class Plan(Record):
         if self._executable.workspace_size:
             ranges.append(("the workspace", pack.workspace, self._executable.workspace_size))
         given = [_Scalar(each, pack.pointers.get(each.get_uid(), 0)) for each in self._by_value]
-        return _Binding(self, addresses, ranges, given)
+        quick_check = device.quick_check and device.quick_check(self._device, [each[1:] for each in ranges])
+        return _Binding(self, addresses, ranges, quick_check, given)
 
-    def execute(self, handle: Handle, pack: VariantPack) -> None:
+    def _check(self, handle: Handle, binding: _Binding) -> None:
         if (device := runtime.current_device()) != self._device:
             raise Invalid(f"the plan was built for device {self._device}, and the current device is {device}")
+        for owner, address, size in binding.ranges:
+            _check_memory(handle, owner, address, size)
+
+    def execute(self, handle: Handle, pack: VariantPack) -> None:
         binding = pack.last_binding
         if binding is None or binding.plan is not self:
-            binding = pack.last_binding = self._bind(pack)
+            binding = pack.last_binding = self._bind(handle.device, pack)
         # Memory may have been freed, and scalars changed, since the last execution.
-        accessible_bytes = handle.device.accessible_bytes
-        for owner, address, size in binding.ranges:
-            if (found := accessible_bytes(address)) < size:
-                _refuse_memory(handle, owner, address, size, found)
-        values = [each.read(handle) for each in binding.scalars]
+        if not (binding.quick_check and binding.quick_check()):
+            self._check(handle, binding)
+        values = [each.read(handle) for each in binding.scalars] if binding.scalars else []
         bound_values, launches = binding.launches
         if values != bound_values:
             given = zip(self._by_value, values, strict=True)
@@ -225,6 +228,7 @@ class _Binding:
     plan: Plan
     addresses: dict[Tensor, int]
     ranges: list[tuple[str, int, int]]  # the owner, address and size of all the memory that the plan uses
+    quick_check: Callable[[], int] | None
     scalars: list[_Scalar]
     launches: tuple[list[bytes] | None, Sequence[Launch]] = None, ()  # with the scalars' bytes that they are for
 
@@ -233,11 +237,12 @@ def _alignment(tensor: Tensor) -> int:
     return math.lcm(tensor.alignment, scalars.size_in_bytes(tensor.data_type))
 
 
-def _refuse_memory(handle: Handle, owner: str, address: int, size: int, found: int) -> None:
+def _check_memory(handle: Handle, owner: str, address: int, size: int) -> None:
     if not address:
         raise Invalid(f"the variant pack has no pointer for {owner}")
+    found = handle.device.accessible_bytes(address)
     # Memory that a captured graph allocates does not exist until the graph runs.
-    if found or not runtime.is_capturing(handle.stream):
+    if found < size and (found or not runtime.is_capturing(handle.stream)):
         lack = f"its allocation has {found}" if found else "its pointer is not to memory that the device can use"
         raise Invalid(f"{owner} needs {size} bytes, and {lack}")
 

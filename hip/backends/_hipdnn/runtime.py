@@ -44,12 +44,8 @@ def call(symbol: str, *arguments: Any) -> None:
     bound(symbol, *arguments)()
 
 
-_get_device = cache(lambda: bound("hipGetDevice"))
-
-
 def current_device() -> int:
-    device = ctypes.c_int()
-    _get_device()(ctypes.addressof(device))
+    call("hipGetDevice", device := ctypes.c_int())
     return device.value
 
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from hip._dnn_model import model, scalars, shapes
 from hip._dnn_model.attention import KEY_SIDE, QUERY_SIDE, Attention, SdpaAttributes
 from hip._dnn_model.composed.composer import Composed
-from hip._dnn_model.elementary import PointwiseAttributes
+from hip._dnn_model.elementary import MatmulAttributes, PointwiseAttributes
 from hip._dnn_model.enums import DataType, PaddingMode, ResampleMode
 from hip._dnn_model.errors import GraphError
 from hip._dnn_model.operation import Operation
 from hip._dnn_model.tensor import Tensor, span
-from hip._dnn_model.windows import Resample
+from hip._dnn_model.windows import Convolution, Resample
 from hip.backends._bridge.errors import Unsupported
 
 _TYPES = (*scalars.REAL_TYPES, DataType.INT8, DataType.UINT8, DataType.INT32, DataType.BOOLEAN)
@@ -107,12 +107,17 @@ def _check_attention(operation: Attention) -> None:
         _need(not ragged or is_token_major(ragged), f"{ragged} is not packed token by token, so seq_len is needed")
 
 
+def _is_exact(operation: Operation) -> bool:
+    if isinstance(operation, Convolution | MatmulAttributes):
+        return all(each.data_type in (DataType.INT8, DataType.UINT8) for each in operation.inputs)
+    return isinstance(operation, PointwiseAttributes) and operation.mode.name.startswith(_EXACT_MODES)
+
+
 def _check_operation(operation: Operation) -> None:
     _need(not isinstance(operation, Composed), "hipDNN's C API has no such operation")
     compute = operation.compute_data_type
-    exact = isinstance(operation, PointwiseAttributes) and operation.mode.name.startswith(_EXACT_MODES)
     _need(
-        compute in scalars.REAL_TYPES or (exact and compute in (DataType.INT32, DataType.BOOLEAN)),
+        compute in scalars.REAL_TYPES or (_is_exact(operation) and compute in (DataType.INT32, DataType.BOOLEAN)),
         f"the compute data type {compute.name} is not supported",
     )
     if isinstance(operation, Attention):

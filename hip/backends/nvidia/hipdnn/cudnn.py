@@ -6,7 +6,7 @@ import ctypes
 import struct
 import threading
 import weakref
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from hip._loader import discovery
@@ -171,11 +171,20 @@ def variant_pack(pointers: dict[int, int], workspace: int) -> Descriptor:
     return make("VARIANT_PACK", "VARIANT_PACK", UNIQUE_IDS=list(pointers), DATA_POINTERS=data, WORKSPACE=space)
 
 
-def execute(own_handle: int, built: Descriptor, pack: Descriptor, stream: int) -> None:
-    with _lock:
-        # A destroyed stream's address may be reused, so only the null stream is known to be the same as before.
-        if stream or _streams.get(own_handle) != 0:
-            _call("cudnnSetStream", own_handle, stream, failure=Failed)
-            _streams[own_handle] = stream
-        if status := library().cudnnBackendExecute(own_handle, built.address, pack.address):
-            raise Failed(_explain("cudnnBackendExecute", status))
+class Launcher:
+    """Executes a plan with a variant pack, both of which it keeps alive."""
+
+    def __init__(self, own_handle: int, built: Descriptor, pack: Descriptor) -> None:
+        self._handle, self._held = own_handle, (built, pack)
+        self._execute = partial(
+            library().cudnnBackendExecute, *map(_POINTER, (own_handle, built.address, pack.address))
+        )
+
+    def launch(self, stream: int) -> None:
+        with _lock:
+            # A destroyed stream's address may be reused, so only the null stream is known to be the same as before.
+            if stream or _streams.get(self._handle) != 0:
+                _call("cudnnSetStream", self._handle, stream, failure=Failed)
+                _streams[self._handle] = stream
+            if status := self._execute():
+                raise Failed(_explain("cudnnBackendExecute", status))

@@ -6,7 +6,6 @@ import ctypes
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 from hip._dnn_model import scalars
@@ -52,7 +51,7 @@ class CudnnStep:
         pointers |= {uid: arguments.addresses[each] for uid, each in self.given.items() if uid not in values}
         pack = cudnn.variant_pack(pointers, arguments.workspace)
         pack.held.append(values)
-        return partial(cudnn.execute, self._handle, self.plan, pack)
+        return cudnn.Launcher(self._handle, self.plan, pack).launch
 
 
 @dataclass

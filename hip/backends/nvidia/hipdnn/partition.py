@@ -10,6 +10,7 @@ from hip._dnn_model.attention import Attention, SdpaAttributes
 from hip._dnn_model.elementary import MatmulAttributes, PointwiseAttributes
 from hip._dnn_model.enums import DataType
 from hip._dnn_model.model import tensors_of
+from hip._dnn_model.norms import Norm
 from hip._dnn_model.operation import Operation
 from hip._dnn_model.tensor import Tensor
 from hip._dnn_model.windows import Convolution, ConvolutionDgradAttributes, ConvolutionFpropAttributes, Window
@@ -60,8 +61,10 @@ def _run_length(waiting: list[Operation]) -> int:
 def _fuse(run: list[Operation], needed_later: set[Tensor]) -> CudnnStep:
     if all(isinstance(each, PointwiseAttributes) for each in run):
         # With no product to attach them to, cuDNN 9.19 reads past the end of a tensor that is broadcast over batches.
-        shapes = {tuple(tensor.dims) for tensor in tensors_of(run) if not tensor.get_is_pass_by_value()}
-        operations.need(len(shapes) == 1, "it broadcasts")
+        arrays = [tensor for tensor in tensors_of(run) if not tensor.get_is_pass_by_value()]
+        operations.need(all(each.dims == arrays[0].dims for each in arrays), "it broadcasts")
+        # It also accepts tensors of different layouts, and then ignores their strides.
+        operations.need(all(operations.has_strides(each, arrays[0].strides) for each in arrays), "its layouts differ")
     read = {tensor for operation in run for tensor in operation.inputs}
     internal = {t for operation in run for t in operation.outputs if t.virtual and t in read and t not in needed_later}
     fusion = Fusion(max(3, *(len(tensor.dims) for tensor in tensors_of(run))), internal)
@@ -76,18 +79,41 @@ def _fuse(run: list[Operation], needed_later: set[Tensor]) -> CudnnStep:
     return fusion.finish(" + ".join(each.label for each in run), unwanted)
 
 
-def _add_on_copies(program: Program, operation: Operation) -> None:
-    """Gives cuDNN packed tensors of one type, which is far quicker than a generated product."""
+def _add_on_copies(program: Program, operation: Operation, roles: list[str], data_type: DataType) -> None:
+    """Gives cuDNN packed copies, of one type, of the tensors that have these roles."""
+    twin, algebra = copy.copy(operation), program.algebra
+    twin.values |= {role: temporary(operation.values[role].dims, data_type) for role in roles}
+    step = _fuse([twin], set())
+    algebra.description = "copy"
+    for role, given in operation.tensors("input"):
+        if role in roles:
+            algebra.store(twin.values[role], algebra.load(given))
+    program.add(step)
+    for role, given in operation.tensors("output"):
+        if role in roles:
+            algebra.store(given, algebra.load(twin.values[role]))
+
+
+def _add_product_on_copies(program: Program, operation: Operation) -> None:
+    """Copying is far quicker than a generated product."""
     types = {tensor.data_type for _, tensor in operation.tensors()}
     operations.need(types <= set(operations.REAL_TYPES), "its data types")
-    common, twin = types.pop() if len(types) == 1 else DataType.FLOAT, copy.copy(operation)
-    twin.values |= {role: temporary(tensor.dims, common) for role, tensor in operation.tensors()}
-    step, algebra = _fuse([twin], set()), program.algebra
-    algebra.description = "copy"
-    for given, packed in zip(operation.inputs, twin.inputs, strict=True):
-        algebra.store(packed, algebra.load(given))
-    program.add(step)
-    algebra.store(operation.outputs[0], algebra.load(twin.outputs[0]))
+    common = types.pop() if len(types) == 1 else DataType.FLOAT
+    _add_on_copies(program, operation, [role for role, _ in operation.tensors()], common)
+
+
+def _mixed_parameters(norm: Norm) -> list[str]:
+    """The roles of the tensors other than the data, if cuDNN must be given them in FLOAT.
+
+    cuDNN 9.19 accepts a bias of another type than the scale, and then reads it as the scale's type.
+    """
+    small = {role: each for role, each in norm.tensors() if role not in ("x", "y", "dy", "dx", "epsilon", "momentum")}
+    weights = {each.data_type for role, each in small.items() if role.endswith(("scale", "bias"))}
+    statistics = {each.data_type for role, each in small.items() if not role.endswith(("scale", "bias"))}
+    if len(weights) == 1 and statistics <= {DataType.FLOAT}:
+        return []
+    operations.need(weights | statistics <= set(operations.REAL_TYPES), "its data types")
+    return [role for role, each in small.items() if each.data_type is not DataType.FLOAT]
 
 
 def _add_padded(program: Program, operation: Convolution) -> None:
@@ -146,6 +172,9 @@ def _add_with_cudnn(program: Program, waiting: list[Operation]) -> int:
     if isinstance(first, Convolution) and first.pre_padding != first.post_padding:
         _add_padded(program, first)
         return 1
+    if isinstance(first, Norm) and (roles := _mixed_parameters(first)):
+        _add_on_copies(program, first, roles, DataType.FLOAT)
+        return 1
     for length in range(_run_length(waiting), 1, -1):
         with suppress(Declined):
             program.add(_fuse(waiting[:length], set(tensors_of(waiting[length:]))))
@@ -155,7 +184,7 @@ def _add_with_cudnn(program: Program, waiting: list[Operation]) -> int:
     except Declined:
         if not isinstance(first, Convolution | MatmulAttributes):
             raise
-        _add_on_copies(program, first)
+        _add_product_on_copies(program, first)
     return 1
 
 

@@ -28,7 +28,7 @@ _NO_NATIVE_GRAPHS = "no plan has the note SUPPORTS_CUDA_GRAPH_NATIVE_API; captur
 
 @dataclass(frozen=True, init=False)
 class knob:
-    """The range of one of an engine's settings. `get_knobs_for_engine` gives none, as `hip.dnn` sets none."""
+    """The range of one of an engine's settings."""
 
     type: enums.knob_type
     max_value: int | None
@@ -148,14 +148,15 @@ class pygraph(Operations, AttentionMethods, ComposedMethods):
             raise ValueError(f"{function}: engine_id is {engine_id}, and there are {count} engines")
 
     def get_knobs_for_engine(self, engine_id: int) -> list[knob]:
+        """Each engine has one configuration. Programs that tune count an engine's plans by this knob's range."""
         self._check_engine(engine_id, "get_knobs_for_engine")
-        return []
+        return [knob(enums.knob_type.KERNEL_CFG, 0, 0, 1)]
 
     def create_execution_plan(self, engine_id: int, knobs: Mapping[enums.knob_type, int]) -> None:
         """Appends this engine's plan to the graph's plans."""
         self._check_engine(engine_id, "create_execution_plan")
-        if knobs:
-            raise cudnnGraphNotSupportedError("create_execution_plan: knobs must be empty, as the engines have none")
+        if dict(knobs) not in ({}, {enums.knob_type.KERNEL_CFG: 0}):
+            raise cudnnGraphNotSupportedError("create_execution_plan: knobs can only set KERNEL_CFG to 0")
         lowered = self.graph._built()
         lowered.plans.append(lowered.ranked()[engine_id])
 

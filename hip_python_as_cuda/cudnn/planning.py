@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, ClassVar
 
@@ -28,8 +27,7 @@ class Graph(dnn.Graph):
 
     def canonical_json(self) -> str:
         """Unlike `to_json`, it leaves the tensors as they are."""
-        twin = model.Model()
-        twin.values, twin.operations = self.values, copy.deepcopy(self.operations)
+        twin = model.snapshot(self)
         model.complete(twin)
         model.assign_uids(twin)
         return storage.to_json(twin)
@@ -67,7 +65,10 @@ class Graph(dnn.Graph):
             return
         # A plan of AMD's library holds state of the handle that built it. Ours run on any handle.
         owner = self._built().handle if library.is_amd() else None
-        key: tuple[str, Hashable] = self.canonical_json(), (check(hip.hipGetDevice()), owner, *plan.engine_ids)
+        key: tuple[str, Hashable] = (
+            storage.to_json(self._built().model),
+            (check(hip.hipGetDevice()), owner, *plan.engine_ids),
+        )
         if built := self.cache.plans.get(key):
             self._built().adopt(plan, built)
         else:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from hip import dnn
+from hip._dnn_model import shapes
 from hip._dnn_model.operation import Operation
 from hip_python_as_cuda.cudnn import tensors
 from hip_python_as_cuda.cudnn.enums import data_type
@@ -16,6 +17,24 @@ A = TypeVar("A", bound=Operation)
 _FIELDS = {"negative_slope": "relu_lower_clip_slope", "lower_clip": "relu_lower_clip", "upper_clip": "relu_upper_clip"}
 _DEFAULTS = {"compute_data_type": data_type.NOT_SET, "name": ""}
 _CLIPS = "negative_slope? lower_clip? upper_clip?"
+
+
+class _InputStrides(dnn.PointwiseAttributes):
+    """In cuDNN a result has the very strides of an input with its dims, gaps included, unless it is told otherwise."""
+
+    json_type = "PointwiseAttributes"
+
+    def infer(self) -> None:
+        chosen = self.out_0.strides
+        super().infer()
+        like = next((each for each in self.inputs if each.dims == self.out_0.dims), None)
+        if chosen or not like or shapes.overlaps_itself(like):
+            return
+        strides = getattr(like, "inherited_strides", None) or like.strides
+        if self.out_0.virtual and isinstance(self.out_0, tensors.tensor):
+            self.out_0.inherited_strides = strides
+        else:
+            self.out_0.strides = strides
 
 
 def attributes(class_: type[A], compute_data_type: Any, name: str) -> A:
@@ -47,7 +66,7 @@ class _Method:
             except TypeError as error:
                 raise TypeError(f"{self._name}: {error}") from None
             inputs: Any = [given.pop(name) for name in self._inputs]
-            made = attributes(dnn.PointwiseAttributes, given.pop("compute_data_type"), str(given.pop("name")))
+            made = attributes(_InputStrides, given.pop("compute_data_type"), str(given.pop("name")))
             for name, value in given.items():
                 setattr(made, _FIELDS.get(name, name), value)
             return owner.graph.pointwise(*inputs, made.set_mode(self._mode))

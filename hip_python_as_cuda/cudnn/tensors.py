@@ -38,6 +38,8 @@ class tensor(dnn.Tensor):
     """It can hold a data type or a layout that hipDNN lacks, which a graph then reports as not supported."""
 
     foreign_type: enums.data_type | None = None
+    # A virtual result is packed, which saves workspace, but passes these on to the results that are made from it.
+    inherited_strides: list[int] | None = None
     _reordering = enums.tensor_reordering.NONE
     _vector = 1, -1  # how many elements a vector has, and the axis that they lie along
 

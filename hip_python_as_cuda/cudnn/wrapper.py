@@ -8,7 +8,7 @@ import sys
 import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from hip import check, dnn, hip
 from hip._dnn_model import scalars
@@ -107,6 +107,9 @@ class Graph:
         self._arrays = {key: (None, tensor) for key, (_, tensor) in self._arrays.items()}
         if self._order:
             self.set_io_tuples(*self._order)
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("cannot copy or pickle a cudnn.Graph: it holds a handle and a workspace; use serialize")
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_"):

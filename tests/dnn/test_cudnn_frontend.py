@@ -126,11 +126,26 @@ def test_plans_are_chosen_by_their_notes():
 
 def test_a_plan_for_a_chosen_engine():
     (graph := negation().graph).build_operation_graph()
-    assert (graph.get_engine_count(), graph.get_knobs_for_engine(1)) == (2, [])
-    graph.create_execution_plan(1, {})
+    (knob,) = graph.get_knobs_for_engine(1)
+    assert graph.get_engine_count() == 2
+    for value in range(knob.min_value, knob.max_value + 1, knob.stride):
+        graph.create_execution_plan(1, {knob.type: value})
+    with pytest.raises(NotSupported, match="knobs can only"):
+        graph.create_execution_plan(1, {cudnn.knob_type.TILE_M: 64})
     assert (graph.get_execution_plan_count(), graph.get_plan_name_at_index(0)) == (1, KERNELS)
     with pytest.raises(ValueError, match="engine_id is 2"):
         graph.create_execution_plan(2, {})
+
+
+def test_pointwise_results_keep_their_input_s_gaps_so_that_slices_can_be_updated_in_place():
+    whole, graph = np.arange(12, dtype="f4").reshape(2, 6), Program().graph
+    left, right, expected = whole[:, :2], whole[:, 2:4], whole.copy()
+    x, y = graph.tensor_like(left), graph.tensor_like(right)
+    total, difference = (graph.neg(each).set_output(True) for each in (graph.add(x, y), graph.sub(x, y)))
+    expected[:, :2], expected[:, 2:4] = -(left + right), right - left
+    graph.build()
+    graph.execute({x: left, y: right, total: left, difference: right}, dnn.DeviceBuffer(graph.get_workspace_size()))
+    assert (whole == expected).all()
 
 
 def product(**options):

@@ -18,7 +18,8 @@ def in_environment(variable: str) -> bool:
 
 def _may_invent(kind: type) -> bool:
     """A module's variable decides before the environment's."""
-    names = [kind.__name__, *enums.plan_of(kind).get("other_names", ())]
+    plan = enums.plan_of(kind)
+    names = [kind.__name__, *(plan["other_names"] if plan else ())]
     variables = [f"HIP_PYTHON_{name}_HALLUCINATE" for name in names]
     modules = [vars(module) for name in _MODULES if (module := sys.modules.get(f"{__package__}.{name}"))]
     chosen = [module[variable] for module in modules for variable in variables if variable in module]

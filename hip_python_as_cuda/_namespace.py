@@ -19,8 +19,8 @@ def _either(own: Callable[..., Any], other: Callable[..., Any], plan: Plan) -> C
     """A function that takes the arguments of both CUDA 12 and CUDA 13."""
     import functools
 
-    names, kinds = zip(*plan["other"]["arguments"], strict=True)
-    same_count = len(names) == len(plan["arguments"])
+    names, kinds = zip(*plan["other_arguments"], strict=True)
+    same_count = len(names) == len(plan["own_arguments"])
 
     @functools.wraps(own)
     def call(*values: Any, **named: Any) -> Any:
@@ -48,15 +48,8 @@ class Namespace(namespace.Namespace):
             return _enums.in_environment(name)
         return super().attribute(name)
 
-    def _function(self, name: str, plan: Plan) -> core.Function:
-        def resolve(wanted: str) -> int:
-            return self._resolve(plan["symbol"] if wanted == name else wanted)
-
-        return core.Function(name, plan, self._thunk(plan["signature"]), resolve)
-
-    def _make_function(self, name: str, plan: Plan) -> Any:
-        function = super()._make_function(name, plan)
-        return _either(function, self._make_function(name, plan["other"]), plan) if "other" in plan else function
+    def _make_two_forms(self, name: str, plan: Plan) -> Any:
+        return _either(self._make_function(name, plan["own"]), self._make_function(name, plan["other"]), plan)
 
     def _make_undescribed(self, name: str, plan: Plan) -> Any:
         import inspect

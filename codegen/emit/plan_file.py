@@ -1,121 +1,107 @@
-"""`_plans/<library>.jsonl`: what the runtime builds each name of a module from. It is never stored across releases."""
+"""Writing `_plans/<library>.jsonl`, from which each name of a module is made at its first use.
+
+A plan file belongs to one build, so its format may change between releases.
+"""
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from codegen.description import ctype, model
 from codegen.emit import docstrings, thunks
 from codegen.emit.c_text import prototype
 from codegen.names import python_name
-from codegen.plan import names
-from codegen.plan.functions import FunctionPlan, ParamPlan
+from codegen.plan import names, schema
+from codegen.plan.functions import FunctionPlan
 from codegen.plan.library import LibraryPlan
-from codegen.plan.records import FieldPlan, RecordPlan
-from codegen.plan.values import Value
-
-Entry = dict[str, Any]
+from codegen.plan.records import RecordPlan
+from codegen.plan.schema import Entry
 
 
-def _value(value: Value) -> Entry:
-    return {key: _value(each) if key == "item" else each for key, each in vars(value).items() if each}
+def function_entry(plan: FunctionPlan, scope: model.Description, documentation: str = "") -> schema.Function:
+    second_status = plan.notes.also_succeeds
+    return schema.Function(
+        symbol=plan.function.name,
+        signature=thunks.signature(plan.function, scope),
+        params=plan.params,
+        order=tuple(each.slot for each in sorted(plan.params, key=lambda each: each.turn)),
+        checks=plan.checks,
+        effects=plan.effects,
+        counted_slot=next((each.slot for each in plan.params if each.note.counts), -1),
+        freed_slot=next((each.slot for each in plan.params if each.note.frees), -1),
+        frees_if=plan.frees_if,
+        returns=plan.returns,
+        returns_status=plan.returns is not None and plan.returns == plan.status,
+        status=plan.status,
+        also_succeeds=scope.members[second_status].members[second_status] if second_status in scope.members else 0,
+        none_on_failure=False,
+        query=plan.notes.query,
+        adapter=plan.notes.adapter,
+        adapt_while=tuple(plan.notes.adapt_while),
+        doc=docstrings.of_function(plan, documentation),
+    )
 
 
-def _param(param: ParamPlan) -> Entry:
-    entry = {"name": param.name, "slot": param.slot, "how": param.how, "need": param.need, "value": _value(param.value)}
-    extras: Entry = {"default": param.default, "null": None if param.null else False, "written": param.written or None}
-    extras["frees"] = param.note.frees or None
-    extras["types"] = [_value(each) for each in param.types] if "which" in param.settings else None
-    # What reads other arguments is converted after them, and a list after the result that gives its length.
-    extras["pass"] = 2 if param.how == "list out" else 1 if param.settings else None
-    return entry | {key: each for key, each in extras.items() if each is not None} | param.settings
+def _struct(plan: RecordPlan) -> schema.Struct:
+    size, align, doc = plan.record.size, plan.record.align, docstrings.of_record(plan)
+    return schema.Struct(size, align, plan.fields, plan.defaults, plan.portable, plan.complex, doc)
 
 
-def function_entry(plan: FunctionPlan, scope: model.Description, documentation: str = "") -> Entry:
-    entry: Entry = {"kind": "function", "signature": thunks.signature(plan.function, scope)}
-    entry |= {"params": [_param(each) for each in plan.params], "checks": list(plan.checks)}
-    for each in plan.params:
-        if each.note.counts or each.note.frees:
-            entry["counted_slot" if each.note.counts else "freed_slot"] = each.slot
-    if plan.returns:
-        entry |= {"returns": _value(plan.returns), "returns_status": plan.returns == plan.status}
-    if plan.status:
-        entry["status"] = _value(plan.status)
-    if plan.notes.query:
-        entry["query"] = True
-    if plan.notes.adapter:
-        entry |= {"adapter": plan.notes.adapter.rsplit(".", 1), "adapt_always": plan.notes.adapt_always}
-    return entry | {"doc": docstrings.of_function(plan, documentation)}
-
-
-def _field(field: FieldPlan) -> Entry:
-    entry: Entry = {"name": field.name, "offset": field.offset, "value": _value(field.value)}
-    if field.bits:
-        entry["bits"] = field.bits
-    if field.function_offset is not None:
-        entry |= {"function_offset": field.function_offset, "as_extra": field.note.role == "kernel_extra"}
-    if field.note.user_data:
-        entry["user_data"] = field.note.user_data
-    return entry
-
-
-def struct_entry(plan: RecordPlan) -> Entry:
-    entry = {"kind": "struct", "size": plan.record.size, "align": plan.record.align, "defaults": plan.defaults}
-    entry |= {"portable": plan.portable, "complex": plan.complex, "doc": docstrings.of_record(plan)}
-    return entry | {"fields": [_field(each) for each in plan.fields]}
-
-
-def _enum(enum: model.Enum, plan: LibraryPlan) -> Iterator[tuple[str, Entry]]:
-    status = plan.status is not None and plan.status.name == enum.name
-    entry: Entry = {"kind": "enum", "members": names.members(plan, enum), "code": ctype.NUMBERS[enum.number]}
-    entry["status"] = status
-    if status and plan.library.error_string in plan.functions:
-        entry["error_string"] = [plan.module, plan.library.error_string]
-    yield enum.name, entry
-    yield from ((member, {"kind": "member", "module": plan.module, "enum": enum.name}) for member in enum.members)
+def _enum(enum: model.Enum, plan: LibraryPlan) -> schema.Enum:
+    library, is_status = plan.library, plan.status is not None and plan.status.name == enum.name
+    return schema.Enum(
+        members=names.members(plan, enum),
+        code=ctype.NUMBERS[enum.number],
+        status=is_status,
+        error_string=library.error_string if is_status and library.error_string in plan.functions else "",
+        not_supported=library.not_supported if is_status else "",
+    )
 
 
 def _constant(constant: model.Constant, plan: LibraryPlan) -> Entry:
     if isinstance(constant.value, str):
-        return {"kind": "constant", "text": constant.value}
+        return schema.Constant(constant.value)
     value = plan.values.of(constant.type)
     if value.kind in ("enum", "handle") and constant.value:
-        return {"kind": "constant", "value": int(constant.value) % 2**64, "as": _value(value)}
-    high_bit = value.code == "u4" and constant.value >= 2**31
-    return {"kind": "unsigned" if high_bit else "constant", "value": constant.value}
+        return schema.Constant(int(constant.value) % 2**64, value)
+    if value.code == "u4" and constant.value >= 2**31:
+        return schema.Unsigned(int(constant.value))
+    return schema.Constant(constant.value)
 
 
-def _alias(target: names.Reference, plan: LibraryPlan) -> Entry:
-    old = names.old_members(plan, target.name) if target.module != plan.module else {}
-    return {"kind": "alias", **dataclasses.asdict(target), **({"old_members": old} if old else {})}
+def _alias(target: names.Reference, plan: LibraryPlan) -> schema.Alias:
+    old_members = names.old_members(plan, target.name) if target.module != plan.module else {}
+    return schema.Alias(target.module, target.name, old_members)
 
 
 def _entries(plan: LibraryPlan, documentation: Mapping[str, str]) -> Iterator[tuple[str, Entry]]:
     values = plan.values
     for each in plan.scope.declarations:
         if isinstance(each, model.Enum):
-            yield from _enum(each, plan)
+            yield each.name, _enum(each, plan)
+            for member in each.members:
+                yield member, schema.Member(plan.module, each.name)
         elif isinstance(each, model.Callback):
-            yield each.name, {"kind": "callback", "doc": f"The C function pointer type {each.name}."}
+            yield each.name, schema.Callback(f"The C function pointer type {each.name}.")
         elif isinstance(each, model.Constant):
             yield each.name, _constant(each, plan)
         elif isinstance(each, model.Initializer):
             kind = values.of(each.type)
-            yield each.name, {"kind": "initializer", "module": kind.module, "name": kind.name, "values": each.values}
+            yield each.name, schema.Initializer(kind.module, kind.name, each.values)
         elif isinstance(each, model.Constructor):
-            kind, params = values.of(each.result), [python_name(param.name) for param in each.params]
-            entry = {"kind": "constructor", "module": kind.module, "name": kind.name, "params": params}
-            yield each.name, entry | {"doc": f"Makes a {kind.name}.\n\nC: {prototype(each)}"}
+            kind, params = values.of(each.result), tuple(python_name(param.name) for param in each.params)
+            doc = f"Makes a {kind.name}.\n\nC: {prototype(each)}"
+            yield each.name, schema.Constructor(kind.module, kind.name, params, doc)
     for name in plan.handles:
-        note = values.note(name)
-        entry = {"kind": "handle", "doc": f"A handle of the kind {name}."}
-        yield name, entry | {"stream": note.stream, "stands_for": note.stands_for}
-    yield from ((values.class_name(name), struct_entry(record)) for name, record in plan.records.items())
-    yield from ((name, _alias(target, plan)) for name, target in names.references(plan))
-    yield from ((name, {"kind": "alias", "module": module}) for name, module in values.notes.modules.items())
+        note, is_address = values.note(name), values.of(ctype.Named(name)).kind == "pointer"
+        yield name, schema.Handle(note.stream, tuple(note.stands_for), is_address, f"A handle of the kind {name}.")
+    for name, record in plan.records.items():
+        yield values.class_name(name), _struct(record)
+    for name, target in names.references(plan):
+        yield name, _alias(target, plan)
+    for name, module in values.notes.modules.items():
+        yield name, schema.Alias(module)
     for name, function in plan.functions.items():
         yield name, function_entry(function, plan.scope, documentation.get(name, ""))
 
@@ -127,7 +113,7 @@ def indexed(own: Mapping[str, Entry], borrowed: Mapping[str, Entry]) -> str:
     for part, entries in (("own", own), ("borrowed", borrowed)):
         for name, entry in entries.items():
             index[part][name] = offset
-            lines.append(json.dumps(entry, separators=(",", ":")) + "\n")
+            lines.append(schema.dumps(entry) + "\n")
             offset += len(lines[-1])
     return json.dumps(index, separators=(",", ":")) + "\n" + "".join(lines)
 

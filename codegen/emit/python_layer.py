@@ -35,7 +35,9 @@ def _classes(plan: LibraryPlan) -> Iterator[tuple[str, list[_Method]]]:
         if record:
             methods.append(_Method(f"{name} new()", f"<{name}>core.new_struct({name}, NULL)"))
             methods.append(_Method(f"{name} fromValue({c_type} other)", f"<{name}>core.new_struct({name}, &other)"))
-        base = "Struct" if record else "Pointer" if c_name in callbacks else "Handle"
+        base = "Struct"
+        if not record:
+            base = "Pointer" if c_name in callbacks else "Handle"
         yield f"cdef class {name}(core.{base}):", methods
 
 
@@ -44,9 +46,12 @@ def _class_text(plan: LibraryPlan, bodies: bool) -> str:
     for head, methods in _classes(plan):
         lines += ["", "", head]
         for method in methods:
-            lines += ["    @staticmethod"] * method.static
-            lines.append(f"    cdef {method.head.format(owner='False' if bodies else '*')}" + ":" * bodies)
-            lines += [f"        return {method.body}"] * bodies
+            if method.static:
+                lines.append("    @staticmethod")
+            if bodies:
+                lines += [f"    cdef {method.head.format(owner='False')}:", f"        return {method.body}"]
+            else:
+                lines.append(f"    cdef {method.head.format(owner='*')}")
     return "\n".join(lines) + "\n"
 
 

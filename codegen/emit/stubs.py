@@ -11,7 +11,7 @@ from codegen.plan import names
 from codegen.plan.functions import FunctionPlan, ParamPlan
 from codegen.plan.library import LibraryPlan
 from codegen.plan.records import RecordPlan
-from codegen.plan.values import Value
+from codegen.plan.schema import Value
 
 _HEAD = """# Generated: do not edit.
 # mypy: disable-error-code="overload-overlap, overload-cannot-match"
@@ -64,7 +64,7 @@ class StubWriter:
         if value.kind == "struct":
             return f"{self.given(value)} | Sequence[Any] | _takes.Complex | _takes.HostMemory"
         if value.kind == "handle":
-            stream = " | _takes.HasStream" * self.plan.values.note(value.name).stream
+            stream = " | _takes.HasStream" if self.plan.values.note(value.name).stream else ""
             return f"{self.name(value.module, value.name)} | _takes.Address{stream}"
         if value.kind == "array" and value.item:
             return f"Sequence[{self.taken(value.item)}]"
@@ -90,8 +90,8 @@ class StubWriter:
             return "Any"
         if param.how == "list out":
             listed = self.given(item).removesuffix(" | None")
-            return {"text": "_core.CStr", "bytes": "builtins.bytes"}.get(param.settings["form"], f"list[{listed}]")
-        if "space" in param.settings:
+            return {"text": "_core.CStr", "bytes": "builtins.bytes"}.get(param.form, f"list[{listed}]")
+        if param.space:
             return "_core.DeviceArray | None"
         if param.how == "memory out" and item.item:
             return f"list[{self.given(item.item).removesuffix(' | None')}]"
@@ -101,7 +101,7 @@ class StubWriter:
         """One way to call: with the `optional` results given, and the others returned."""
         params = [each for each in plan.params if each.need in ("required", "defaulted") or each in optional]
         last_required = max((each.slot for each in params if each.need != "defaulted"), default=-1)
-        head = [f"{p.name}: {self.argument(p, plan)}" + " = ..." * (p.slot > last_required) for p in params]
+        head = [f"{p.name}: {self.argument(p, plan)}{' = ...' if p.slot > last_required else ''}" for p in params]
         results = [self.given(each) for each in dict.fromkeys([plan.status, plan.returns]) if each]
         results += [self.result(each) for each in plan.params if each.is_output and each not in optional]
         return f"({', '.join(head)}) -> {'tuple[' + ', '.join(results) + ']' if results else 'None'}"
@@ -113,19 +113,21 @@ class StubWriter:
         counts = range(len(optional) + 1) if trailing else (0, len(optional))
         forms = [self.form(plan, optional[:count]) for count in counts]
         if not trailing:
-            # No call matches this. It squares the forms with the one signature that `inspect` can show.
+            # No call matches this form. It makes the overloads agree with the one signature that `inspect` shows.
             before = [f"{each.name}: NoReturn" for each in arguments if each.slot < optional[0].slot]
             forms.append(f"({', '.join([*before, '*', f'{optional[0].name}: NoReturn'])}) -> NoReturn")
         for form in forms:
-            yield "@overload\n" * (len(forms) > 1) + f"def {plan.function.name}{form}: ..."
+            if len(forms) > 1:
+                yield "@overload"
+            yield f"def {plan.function.name}{form}: ..."
 
     def record(self, name: str, plan: RecordPlan) -> Iterator[str]:
         members, params = [], ["self"]
         for field in plan.fields:
             given, taken = self.given(field.value), self.taken(field.value)
-            if field.function_offset is not None or any(field.name == each.note.user_data for each in plan.fields):
+            if field.function_offset is not None or any(field.name == each.user_data for each in plan.fields):
                 given, taken = "Any", "object"
-            given = "Any" if field.note.user_data else given
+            given = "Any" if field.user_data else given
             params.append(f"{field.name}: {taken} = ...")
             if not field.name.startswith("__"):  # a class would mangle that
                 members.append(f"@property\ndef {field.name}(self) -> {given}: ...")
@@ -142,9 +144,8 @@ class StubWriter:
         values = self.plan.values
         if isinstance(each, model.Enum):
             yield f"class {each.name}(_enums.Enum):"
-            yield from [f"    {member} = {value}" for member, value in names.members(self.plan, each).items()] or [
-                "    ..."
-            ]
+            members = [f"    {member} = {value}" for member, value in names.members(self.plan, each).items()]
+            yield "\n".join(members) or "    ..."
             yield from (f"{member}: Final = {each.name}.{member}" for member in each.members)
         elif isinstance(each, model.Callback):
             yield f"class {each.name}({self.bases}.Pointer): ..."
@@ -161,7 +162,11 @@ class StubWriter:
 
     def reference(self, name: str, target: names.Reference) -> str:
         scope = self.plan.scope
-        kind = ": Final" if target.name in scope.members else "" if target.name in scope.functions else ": TypeAlias"
+        kind = ": TypeAlias"
+        if target.name in scope.members:
+            kind = ": Final"
+        elif target.name in scope.functions:
+            kind = ""
         return f"{name}{kind} = {self.name(target.module, target.name)}"
 
     def body(self) -> Iterator[str]:
@@ -169,8 +174,8 @@ class StubWriter:
         for each in plan.scope.declarations:
             yield from self.declaration(each)
         for name in plan.handles:
-            stream = "\n    def __cuda_stream__(self) -> tuple[int, int]: ..." * plan.values.note(name).stream
-            yield f"class {name}({self.bases}.Handle):{stream or ' ...'}"
+            body = "def __cuda_stream__(self) -> tuple[int, int]: ..." if plan.values.note(name).stream else "..."
+            yield f"class {name}({self.bases}.Handle):\n    {body}"
         for name, record in plan.records.items():
             yield from self.record(plan.values.class_name(name), record)
         for function in plan.functions.values():

@@ -23,7 +23,7 @@ def signature(function: model.Function, scope: model.Description) -> str:
 
 def _c_type(code: str, prefix: str) -> str:
     if code in ctype.NUMBERS.values():
-        return _C_NUMBERS.get(code) or f"{'u' * (code[0] == 'u')}int{8 * int(code[1])}_t"
+        return _C_NUMBERS.get(code) or f"{'uint' if code[0] == 'u' else 'int'}{8 * int(code[1])}_t"
     return {"p": "void *", "void": "void"}.get(code, prefix + code)
 
 

@@ -1,54 +1,51 @@
-"""A C function and its annotations to its Python form."""
+"""Planning a C function's Python form from its declaration and its annotations."""
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from codegen.description import ctype, model
 from codegen.description.ctype import CType, Pointer
-from codegen.errors import GenerationError
 from codegen.names import python_name
+from codegen.plan import effects, field_checks
 from codegen.plan.annotations import FunctionNotes, Note
-from codegen.plan.expressions import Compiler, Misfit, Tree, map_types, product
-from codegen.plan.values import Value, Values
+from codegen.plan.expressions import Compiler, Misfit, product
+from codegen.plan.schema import Check, Effects, Expression, Param, Value
+from codegen.plan.values import Values
 
-MAX_PARAMS = 48  # the runtime's limit
-_OUTPUTS = ("result", "optional")
+_RESULT_ROLES = ("result", "optional", "inout")
 
 
 @dataclass(frozen=True)
-class ParamPlan:
-    name: str
-    slot: int
-    value: Value
-    how: str  # one of the runtime's kinds of parameter
-    need: str = "required"  # or "defaulted", "optional", "result"
-    default: int | float | None = None
+class ParamPlan(Param):
     note: Note = field(default_factory=Note)
-    null: bool = True
-    written: bool = False
-    types: tuple[Value, ...] = ()  # the choices for a `void *`
-    settings: dict[str, Tree] = field(default_factory=dict)  # what else its kind needs
 
     @property
     def is_output(self) -> bool:
-        return self.need in _OUTPUTS or self.how == "inout"
+        return self.need in ("result", "optional") or self.how == "inout"
+
+    @property
+    def turn(self) -> int:
+        """A parameter that reads other arguments is converted after them, and a list after its length."""
+        if self.how == "list out":
+            return 2
+        return 1 if self.how == "kernel arguments" or self.which is not None or self.on_device is not None else 0
 
 
 @dataclass(frozen=True)
 class FunctionPlan:
     function: model.Function
     params: tuple[ParamPlan, ...]
-    checks: tuple[dict[str, Tree], ...]
+    checks: tuple[Check, ...]
+    effects: tuple[Effects, ...]
+    frees_if: Expression
     returns: Value | None
     status: Value | None  # the enum that leads the tuple
     notes: FunctionNotes
 
     @property
     def undecided(self) -> list[str]:
-        """Pointers that might be results, and stay arguments because no rule speaks of them."""
+        """Pointers that might be results, and that stay arguments because no rule speaks of them."""
         return [each.name for each in self.params if each.written and each.note == Note()]
 
 
@@ -57,40 +54,85 @@ class _Planner:
         self.function, self.values, self.scope = function, values, values.scope
         self.notes = values.notes.functions.get(function.name, FunctionNotes())
         self.compiler = Compiler(values, function)
-        self.checks: list[dict[str, Tree]] = []
-
-    def misfit(self, name: str, error: Misfit) -> None:
-        self.values.notes.problems.append(f"{self.function.name}, {name}: {error}")
+        self.checks: list[Check] = []
 
     def param(self, slot: int, param: model.Param) -> ParamPlan:
         value, note = self.values.of(param.type), self.notes.params.get(param.name, Note())
-        default = param.default or None if isinstance(self.scope.resolve(param.type), Pointer) else param.default
+        default = param.default
+        if default == 0 and isinstance(self.scope.resolve(param.type), Pointer):
+            default = None
         need = "required" if param.default is None else "defaulted"
-        plain = ParamPlan(python_name(param.name), slot, value, "value", need, default)
+        plan = ParamPlan(python_name(param.name), slot, value, "value", need, default)
         if isinstance(self.scope.declaration(param.type), model.Record):
-            return dataclasses.replace(plain, how="struct")
+            return replace(plan, how="struct")
         if value.kind == "number":
-            return dataclasses.replace(plain, how="value" if value.code[0] == "f" else "integer")
+            return plan if value.code[0] == "f" else replace(plan, how="integer")
         if value.kind in ("handle", "string"):
-            usual = value.kind == "handle" and self.values.note(value.name).null
-            null = (usual or need == "defaulted") if note.null is None else note.null
-            return dataclasses.replace(plain, null=null, note=note)
+            null = self.values.note(value.name).null if value.kind == "handle" else not self.notes.annotated
+            return replace(plan, null=(null or need == "defaulted") if note.null is None else note.null, note=note)
         if value.kind != "pointer":
-            return plain
+            return plan
         try:
-            return self.pointer(plain, param, note)
+            return self.pointer(plan, param, note)
         except Misfit as error:
-            self.misfit(param.name, error)
-            return self.pointer(plain, param, Note(role="in" if note.role == "in" else ""))
+            self.compiler.report(param.name, error)
+            return self.pointer(plan, param, Note(role="in" if note.role == "in" else ""))
 
-    def item_size(self, target: CType, note: Note) -> Tree:
-        if not note.type:
-            return self.scope.sizeof(target) or 1
-        return map_types(self.compiler.compile(note.type), lambda each: self.scope.sizeof(each) if each else 0)
+    def pointer(self, plan: ParamPlan, param: model.Param, note: Note) -> ParamPlan:
+        if note.role.startswith("kernel"):
+            return self.kernel_arguments(plan, note)
+        pointer = self.scope.resolve(param.type)
+        assert isinstance(pointer, Pointer)
+        is_result = note.role in _RESULT_ROLES
+        host = (is_result or plan.value.host) if note.host is None else note.host
+        written = is_result or note.role == "out" or (not note.role and not self.scope.resolve(pointer.to).const)
+        plan = replace(
+            plan,
+            how="pointer",
+            value=replace(plan.value, host=host),
+            note=note,
+            null=self.takes_null(plan, note, host, written),
+            written=written,
+            frees=bool(note.frees),
+            kept=bool(note.kept_by),
+            use=_use(plan.value, note),
+        )
+        if note.type and (is_result or note.role == "scalar" or (written and note.count in ("", "1"))):
+            plan = self.typed(plan, note)
+        if note.role == "scalar":
+            on_device = self.compiler.compile(note.on_device) if note.on_device else None
+            plan = replace(plan, how="scalar", on_device=on_device, int_is_number=self.values.int_is_number)
+        elif is_result:
+            plan = self.result(plan, note)
+        return self.checked(plan, pointer.to, note)
 
-    def choices(self, note: Note) -> tuple[tuple[Value, ...], Tree]:
+    def takes_null(self, plan: ParamPlan, note: Note, host: bool, written: bool) -> bool:
+        """Libraries read through most host pointers without a test, so in an annotated function those are required."""
+        if note.null is not None:
+            return note.null
+        if note.role == "scalar":
+            return False
+        undecided = not self.notes.annotated or (written and note == Note())
+        return undecided or not host or note.role in _RESULT_ROLES or plan.need != "required"
+
+    def checked(self, plan: ParamPlan, target: CType, note: Note) -> ParamPlan:
+        """Adds the bounds checks. A pointer to one value needs no annotation for that."""
+        if note.each:
+            self.checks.append(Check(plan.slot, self.compiler.compile(note.each), note.each_written, each=True))
+        is_single = plan.is_output or not plan.null or (plan.value.host and plan.value.item is not None)
+        if note.role in ("result", "inout") or not (note.bytes or note.count or is_single):
+            return plan
+        if note.bytes:
+            size = self.compiler.compile(note.bytes)
+        else:
+            item_size = self.compiler.size_of(note.type) if note.type else self.scope.sizeof(target) or 1
+            size = product(self.compiler.compile(note.count or "1"), item_size)
+        self.checks.append(Check(plan.slot, size, plan.written))
+        return replace(plan, sized=True)
+
+    def typed(self, plan: ParamPlan, note: Note) -> ParamPlan:
+        """Gives a `void *` the types that other arguments can choose for it."""
         found: dict[Value, int] = {}
-        tree = self.compiler.compile(note.type)
 
         def index(type_: CType | None) -> int:
             # An array only gives the size of a type that no Python number converts to.
@@ -98,100 +140,60 @@ class _Planner:
                 return -1
             return found.setdefault(self.values.of(type_), len(found))
 
-        which = map_types(tree, index)
-        return tuple(found), which
+        which = self.compiler.compile_types(note.type, index)
+        return replace(plan, types=tuple(found), which=which)
 
-    def pointer(self, plain: ParamPlan, param: model.Param, note: Note) -> ParamPlan:
-        pointer = self.scope.resolve(param.type)
-        assert isinstance(pointer, Pointer)
-        if note.role.startswith("kernel"):
-            return self.kernel_arguments(plain, note)
-        output = note.role in (*_OUTPUTS, "inout")
-        host = output or plain.value.host if note.host is None else note.host
-        required = note.role == "scalar" or (host and not output and plain.need == "required")
-        plan = dataclasses.replace(
-            plain,
-            how="pointer",
-            value=dataclasses.replace(plain.value, host=host),
-            note=note,
-            null=not required if note.null is None else note.null,
-            written=output or note.role == "out" or (not note.role and not self.scope.resolve(pointer.to).const),
-        )
-        if note.type and (output or note.role == "scalar"):
-            types, which = self.choices(note)
-            plan = dataclasses.replace(plan, types=types, settings={"which": which})
-        if note.role == "scalar":
-            mode = {"on_device": self.compiler.compile(note.on_device)} if note.on_device else {}
-            plan = dataclasses.replace(plan, how="scalar", settings=plan.settings | mode)
-        elif output:
-            plan = self.output(plan, note)
-        single = output or not plan.null or (host and plan.value.item is not None)
-        if note.role not in ("result", "inout") and (note.count or single):
-            count = self.compiler.compile(note.count) if note.count else 1
-            self.checks.append({"slot": plan.slot, "bytes": product(count, self.item_size(pointer.to, note))})
-        return plan
-
-    def output(self, plan: ParamPlan, note: Note) -> ParamPlan:
-        how, settings, value = "out", dict(plan.settings), plan.value
-        if value.item is None and not plan.types:
+    def result(self, plan: ParamPlan, note: Note) -> ParamPlan:
+        if plan.value.item is None and not plan.types:
             raise Misfit("a result needs a type")
         if note.role == "inout":
-            return dataclasses.replace(plan, how="inout")
+            return replace(plan, how="inout")
+        plan = replace(plan, how="out", need=note.role, on_failure=note.on_failure)
+        size = self.compiler.compile(note.size) if note.size else None
+        if note.filled_later:
+            return replace(plan, how="later out", expected=self.compiler.compile(note.filled_later))
         if note.count:
-            how = "list out"
-            settings |= {"count": self.compiler.compile(note.count), "form": note.form or "list"}
-            settings |= {"size": self.compiler.compile(note.size)} if note.size else {}
-        elif note.size or note.space:
-            how = "memory out"
-            settings |= {"size": self.compiler.compile(note.size) if note.size else -1}
-            settings |= {"space": note.space} if note.space else {}
-        elif note.form == "text":
-            value = dataclasses.replace(value, item=Value("string"))
-        return dataclasses.replace(plan, how=how, need=note.role, value=value, settings=settings)
+            plan = replace(plan, how="list out", null_if_empty=self.values.empty_result_is_null)
+            return replace(plan, count=self.compiler.compile(note.count), form=note.form or "list", size=size)
+        if note.size or note.space:
+            return replace(plan, how="memory out", size=-1 if size is None else size, space=note.space)
+        if note.form == "text":
+            return replace(plan, value=replace(plan.value, item=Value("string")))
+        return plan
 
-    def kernel_arguments(self, plain: ParamPlan, note: Note) -> ParamPlan:
+    def kernel_arguments(self, plan: ParamPlan, note: Note) -> ParamPlan:
         kernels = [slot for slot, each in enumerate(self.function.params) if each.name in note.kernel.split("|")]
         if not kernels:
             raise Misfit(f"there is no parameter {note.kernel!r}")
-        settings: dict[str, Tree] = {"function_slot": kernels[0], "as_extra": note.role == "kernel_extra"}
+        plan = replace(plan, how="kernel arguments", note=note, function_slot=kernels[0], ignored=note.ignored)
         for name, other in self.notes.params.items():
             if other.role.startswith("kernel") and other.role != note.role:
-                settings["other_slot"] = self.compiler.place(name).slot
-        return dataclasses.replace(plain, how="kernel arguments", note=note, settings=settings)
-
-    def field_notes(self, params: tuple[ParamPlan, ...]) -> Iterator[tuple[Compiler, str, Note]]:
-        yield from ((self.compiler, path, note) for path, note in self.notes.params.items() if "." in path)
-        for param, plan in zip(self.function.params, params, strict=True):
-            type_ = self.scope.resolve(param.type)
-            record = self.scope.declaration(type_.to if isinstance(type_, Pointer) else type_)
-            if record and not plan.is_output and plan.note.role != "out" and not plan.note.count:
-                inside = Compiler(self.values, self.function, param.name)
-                yield from ((inside, *each) for each in self.values.notes.structs.get(record.name, {}).items())
-
-    def check_field(self, compiler: Compiler, path: str, note: Note) -> None:
-        place = compiler.place(path)
-        pointer = self.scope.resolve(place.type)
-        assert isinstance(pointer, Pointer)
-        size = product(compiler.compile(note.count), self.scope.sizeof(pointer.to) or 1)
-        self.checks.append(
-            {"slot": place.slot, "field": place.offset, "path": path, "bytes": size, "written": note.role == "out"}
-        )
+                plan = replace(plan, other_slot=self.compiler.place(name).slot)
+        return replace(plan, as_extra=note.role == "kernel_extra")
 
     def plan(self, status: Value | None, always_status: bool) -> FunctionPlan:
-        if len(self.function.params) > MAX_PARAMS:
-            raise GenerationError(f"{self.function.name} has more than the limit of {MAX_PARAMS} parameters")
         params = tuple(self.param(slot, each) for slot, each in enumerate(self.function.params))
-        for compiler, path, note in self.field_notes(params):
-            try:
-                if note.count:
-                    self.check_field(compiler, path, note)
-            except Misfit as error:
-                self.misfit(path, error)
+        read = [each.slot for each in params if not each.is_output]
+        checks = (*self.checks, *field_checks.plan(self.compiler, self.notes, read))
         returns = None if self.function.result == ctype.VOID else self.values.of(self.function.result)
-        leads = status if always_status or returns == status else None
-        return FunctionPlan(self.function, params, tuple(self.checks), returns, leads, self.notes)
+        return FunctionPlan(
+            self.function,
+            params,
+            checks,
+            effects.plan(self.compiler, [(each.value, each.note) for each in params]),
+            effects.frees_if(self.compiler, [each.note for each in params]),
+            returns,
+            status if always_status or returns == status else None,
+            self.notes,
+        )
+
+
+def _use(value: Value, note: Note) -> str:
+    if note.role == "address" or (note.frees and value.item is None):
+        return "address"
+    return "memory" if value.item is not None or note.role == "out" or note.kept_by else ""
 
 
 def plan_function(function: model.Function, values: Values, status: Value | None, always_status: bool) -> FunctionPlan:
-    """With `always_status`, a function that returns none is given success in front of its value."""
+    """With `always_status`, a function that returns no status has success put in front of its value."""
     return _Planner(function, values).plan(status, always_status)

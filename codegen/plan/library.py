@@ -12,7 +12,8 @@ from codegen.errors import GenerationError
 from codegen.plan.annotations import FOLDER, load
 from codegen.plan.functions import FunctionPlan, plan_function
 from codegen.plan.records import RecordPlan, plan_record
-from codegen.plan.values import Value, Values
+from codegen.plan.schema import Value
+from codegen.plan.values import Values
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from codegen.description import ctype, model
 from codegen.plan.library import LibraryPlan
-from codegen.plan.values import Value, Values
+from codegen.plan.schema import Value
+from codegen.plan.values import Values
 
 
 @dataclass(frozen=True)

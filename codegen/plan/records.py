@@ -1,4 +1,4 @@
-"""A struct or union and its annotations to its Python form."""
+"""Planning a struct's or union's Python form from its declaration and its annotations."""
 
 from __future__ import annotations
 
@@ -9,23 +9,14 @@ from codegen.description import model
 from codegen.description.ctype import Array, CType, Pointer
 from codegen.names import python_name
 from codegen.plan.annotations import Note
-from codegen.plan.values import Value, Values
-
-
-@dataclass(frozen=True)
-class FieldPlan:
-    name: str
-    offset: int
-    bits: int
-    value: Value
-    note: Note
-    function_offset: int | None  # for kernel arguments: where the kernel is
+from codegen.plan.schema import Field
+from codegen.plan.values import Values
 
 
 @dataclass(frozen=True)
 class RecordPlan:
     record: model.Record
-    fields: tuple[FieldPlan, ...]
+    fields: tuple[Field, ...]
     defaults: dict[str, int]
     portable: bool  # it holds no address
     complex: bool
@@ -46,13 +37,15 @@ def plan_record(record: model.Record, values: Values) -> RecordPlan:
     missing = [path for path in notes if path.partition(".")[0] not in fields]
     values.notes.problems += [f"{record.name} has no field {path!r}" for path in missing]
 
-    def plan(field: model.Field) -> FieldPlan:
+    def plan(field: model.Field) -> Field:
         value, note = values.of(field.type), notes.get(field.name, Note())
-        value = dataclasses.replace(
-            value, text=note.form == "text", host=value.host if note.host is None else note.host
-        )
+        if note.form == "text":
+            value = dataclasses.replace(value, text=True)
+        if note.host is not None:
+            value = dataclasses.replace(value, host=note.host)
         kernel = fields[note.kernel].offset if note.kernel in fields else None
-        return FieldPlan(python_name(field.name), field.offset, field.bits, value, note, kernel)
+        as_extra = note.role == "kernel_extra"
+        return Field(python_name(field.name), field.offset, field.bits, value, kernel, as_extra, note.user_data)
 
     portable = all(_portable(field.type, values.scope) for field in record.fields)
     defaults = values.note(record.name).defaults

@@ -3,38 +3,34 @@
 from __future__ import annotations
 
 import dataclasses
-from dataclasses import dataclass
 from functools import cached_property
 
 from codegen.description import ctype, model
 from codegen.description.ctype import Array, CType, Named, Pointer
 from codegen.plan.annotations import Annotations, TypeNote
-
-
-@dataclass(frozen=True)
-class Value:
-    """`kind` names one of the runtime's codecs."""
-
-    kind: str
-    code: str = ""  # of a number or an enum, as in `ctype.NUMBERS`
-    module: str = ""  # where the class of the value is, if it has one of its own,
-    name: str = ""  # and its name
-    item: Value | None = None  # of a pointer or an array
-    length: int = 0
-    host: bool = False  # a pointer that the CPU reads through
-    text: bool = False
-    closed: bool = False
-    plain: bool = False  # as in CUDA Python: ints for addresses, bytes for strings, and fractions dropped
+from codegen.plan.schema import Value
 
 
 class Values:
-    """The Python side of one library's types."""
+    """The Python side of one library's types. A subclass can give them other conventions."""
+
+    int_is_number = False  # as in `schema.Param`
+    empty_result_is_null = False
 
     def __init__(self, scope: model.Description, notes: Annotations, package: str = "hip") -> None:
         self.scope, self.notes, self.package = scope, notes, package
 
     def module(self, type_name: str) -> str:
         return f"{self.package}.{self.scope.owners[type_name]}"
+
+    @property
+    def library_name(self) -> str:
+        """The ROCm library that serves these functions."""
+        return self.scope.library
+
+    def table(self, handle: Value) -> str:
+        """The table of the lifetimes registry that has the entries of this type of handle."""
+        return handle.module.rpartition(".")[2] or self.library_name
 
     def note(self, type_name: str) -> TypeNote:
         return self.notes.types.get(type_name, TypeNote())
@@ -64,7 +60,7 @@ class Values:
         return any(parts == [("x", Named(each)), ("y", Named(each))] for each in ("float", "double"))
 
     def _on_host(self, type_: CType, item: Value | None) -> bool:
-        """Numbers may be a device's, and so may addresses. The rest mean something only to the CPU."""
+        """Numbers and addresses may be in device memory. Any other type has a meaning only on the host."""
         record = self.scope.declaration(type_)
         if isinstance(record, model.Record):
             return not (self.is_complex(record) or self.note(record.name).data or self.note(record.name).number)

@@ -1,49 +1,54 @@
-"""Python around the few calls whose arguments must outlive them. Annotations name these functions.
+"""Python code around the few calls that a plan cannot describe. Annotations name these functions.
 
-An adapter gets the plain function, then the arguments that were given, by name.
+An adapter is called with the plain function, and then the arguments that were given, by name and in C's order. What
+must outlive a call goes into the registry in `hip._runtime.lifetimes`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from hip._runtime import core
+from hip._runtime import core, lifetimes
 
 Result = tuple[Any, ...]
 Call = Callable[..., Result]
 T = TypeVar("T")
 
-_STREAM_PER_THREAD = 2
+STREAM_PER_THREAD = 2
 
 
-def address_of(handle: object) -> int:
-    """0 for what is no handle: the call itself refuses that, and names the argument."""
+def address_of(handle: Any) -> int:
+    """Returns 0 for anything that is no handle. The call itself then refuses it, and names the argument."""
     try:
-        return int(core.Handle(handle))
+        return int(core.Handle(handle.__cuda_stream__()[1] if hasattr(handle, "__cuda_stream__") else handle))
     except (TypeError, ValueError, OverflowError):
         return 0
 
 
 def effective_stream(call: Call, given: dict[str, Any]) -> Any:
-    """To the `_spt` functions, the null stream is the thread's own."""
-    stream = given["stream"]
+    """The call's stream. To the `_spt` functions, the null stream is the thread's own stream."""
+    stream = given["hStream"] if "hStream" in given else given.get("stream")
     is_null = isinstance(stream, core.Pointer | int | None) and not stream
-    return _STREAM_PER_THREAD if is_null and call.__name__.endswith("_spt") else stream
+    return STREAM_PER_THREAD if is_null and call.__name__.endswith("_spt") else stream
 
 
-def released(table: dict[int, Any], call: Call, given: dict[str, Any]) -> Result:
-    """Calls a function that destroys its one argument, and drops what `table` holds for it."""
-    address = address_of(*given.values())
-    # First, since another thread may be given the same address as soon as the call returns.
-    held = table.pop(address, None)
-    result = call(**given)
-    if result[0] and held:
-        table[address] = held
+def releasing(table: str, addresses: Iterable[int], call: Call, given: dict[str, Any]) -> Result:
+    """Makes a call that destroys or resets these handles, and drops their entries if it succeeds."""
+    released = {address: lifetimes.release(table, address) for address in addresses}
+    succeeded = False
+    try:
+        result = call(**given)
+        succeeded = not result[0]
+    finally:
+        if not succeeded:
+            for address, holdings in released.items():
+                lifetimes.restore(table, address, holdings)
     return result
 
 
 def converted(kind: Callable[[Any], T], call: Call, name: str, value: object) -> T:
-    """`kind(value)`, whose refusal names the function and the argument."""
+    """Returns `kind(value)`. A refusal names the function and the argument."""
     try:
         return kind(value)
     except (TypeError, ValueError, OverflowError, BufferError) as error:
-        raise core.locate(error, f"{call.__name__}() argument {name!r}") from None
+        core.locate(error, f"{call.__name__}() argument {name!r}")
+        raise

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from hip._adapters import Call, Result, converted, released
-from hip._runtime import core
+from hip._adapters import Call, Result, address_of, converted, releasing
+from hip._runtime import core, lifetimes
 
-_options: dict[int, list[Any]] = {}
+TABLE = "linkers"
 
 
 def create(call: Call, **given: Any) -> Result:
@@ -17,9 +17,9 @@ def create(call: Call, **given: Any) -> Result:
             given[name] = converted(kind, call, name, given[name])
     result = call(**given)
     if not result[0] and result[1]:
-        _options[int(result[1])] = list(given.values())
+        lifetimes.hold(TABLE, int(result[1]), "options", list(given.values()))
     return result
 
 
 def destroy(call: Call, **given: Any) -> Result:
-    return released(_options, call, given)
+    return releasing(TABLE, [address_of(*given.values())], call, given)

@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from hip._adapters import Call, Result, address_of, converted, released
+from hip._adapters import Call, Result, address_of, converted, releasing
 from hip._loader import selection
-from hip._runtime import core
+from hip._runtime import core, lifetimes
 from hip._services import code_objects, signatures
 
 _UNBOUNDED = 2**40
@@ -32,7 +32,7 @@ class _Loaded:
             return {}
 
 
-_loaded: dict[int, _Loaded] = {}
+TABLE = "modules"
 
 
 def _notes(data: memoryview) -> list[bytes]:
@@ -43,7 +43,7 @@ def _notes(data: memoryview) -> list[bytes]:
 
 def _remember(result: Result, loaded: _Loaded) -> Result:
     if not result[0] and result[1]:
-        _loaded[int(result[1])] = loaded
+        lifetimes.hold(TABLE, int(result[1]), "loaded", loaded)
     return result
 
 
@@ -80,7 +80,7 @@ def load_file(call: Call, **given: Any) -> Result:
 def get_kernel(call: Call, **given: Any) -> Result:
     result = call(**given)
     owner, name = given.values()
-    if not result[0] and result[1] and (loaded := _loaded.get(address_of(owner))):
+    if not result[0] and result[1] and (loaded := lifetimes.held(TABLE, address_of(owner), "loaded")):
         signature = loaded.signatures.get(core.CStr(name).decode(errors="surrogateescape"))
         if signature is not None and int(result[1]) not in loaded.functions:
             signatures.known[int(result[1])] = signature
@@ -89,8 +89,9 @@ def get_kernel(call: Call, **given: Any) -> Result:
 
 
 def unload(call: Call, **given: Any) -> Result:
-    loaded = _loaded.get(address_of(*given.values()))
+    module = address_of(*given.values())
+    loaded = lifetimes.held(TABLE, module, "loaded")
     forgotten = {function: signatures.known.pop(function, []) for function in loaded.functions} if loaded else {}
-    result = released(_loaded, call, given)
+    result = releasing(TABLE, [module], call, given)
     signatures.known.update(forgotten if result[0] else {})
     return result

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
-from hip._adapters import Call, Result, converted
-from hip._runtime import core
+from hip._adapters import Call, Result, converted, releasing
+from hip._runtime import core, lifetimes
 
-_registered: dict[int, core.Pointer] = {}
+TABLE = "registered memory"
 
 
 def register(call: Call, **given: Any) -> Result:
-    memory, _ = converted(core.host_memory, call, "hostPtr", given["hostPtr"])
-    result = call(**{**given, "hostPtr": memory})
+    name = next(iter(given))
+    memory, _ = converted(core.host_memory, call, name, given[name])
+    result = call(**{**given, name: memory})
     if not result[0]:
-        _registered[int(memory)] = memory
+        lifetimes.hold(TABLE, int(memory), "memory", memory)
     return result
 
 
 def unregister(call: Call, **given: Any) -> Result:
-    result = call(**given)
-    if not result[0]:
-        _registered.pop(int(core.Pointer(given["hostPtr"])), None)
-    return result
+    name = next(iter(given))
+    return releasing(TABLE, [int(converted(core.Pointer, call, name, given[name]))], call, given)

@@ -75,6 +75,13 @@ class Library:
             guard.warn_once()
         return self._opened
 
+    def rocm_version(self) -> int:
+        """The ROCm release that the loaded library is of, such as 702 for 7.2; 0 if a back end serves its calls."""
+        if self.override() is None and selection.backend():
+            return 0
+        major, minor = self.open()[1].generations[-1].rocm.split(".")
+        return 100 * int(major) + int(minor)
+
     def address(self, function: str) -> int:
         """Users' compiled modules call this method by name, so its name and meaning must not change."""
         revive()

@@ -22,8 +22,8 @@ class Backend(Protocol):
     def kernel_signature(self, function: int) -> list[tuple[int, int, str]] | None:
         """The offset, size and kind of each parameter of a `hipFunction_t`; None if they are not known.
 
-        A kind is "pointer", "signed", "unsigned", "float"; or, where less is known, "integer" (any of the first
-        three) or "value" (anything).
+        A kind is "pointer", "signed", "unsigned", "float" or "record" (a struct or a vector). Where less is known, it
+        is "integer" (any of the first three) or "value" (anything).
         """
 
 

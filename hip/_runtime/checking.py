@@ -6,6 +6,8 @@ import enum
 from typing import Any, TypeVar, overload
 
 from hip._errors import Error as Error
+from hip._loader import selection
+from hip._runtime import core
 from hip._runtime.enums import plan_of
 from hip._runtime.namespace import find
 
@@ -15,13 +17,38 @@ C = TypeVar("C")
 D = TypeVar("D")
 
 
-def _message(status: enum.IntEnum) -> str:
-    if not (function := plan_of(type(status)).get("error_string")):
+def _message(status: enum.IntEnum, plan: dict[str, Any]) -> str:
+    if not plan["error_string"]:
         return ""
     try:
-        return str(find(*function)(status)[-1] or "")
-    except RuntimeError:  # the library lacks it
+        return str(find(type(status).__module__, plan["error_string"])(status)[-1] or "")
+    except RuntimeError:  # the loaded library lacks that function
         return ""
+
+
+def _detail_from_back_end(status: enum.IntEnum, plan: dict[str, Any]) -> str:
+    backend = selection.backend()
+    if backend is None:
+        return ""
+    if hasattr(backend, "status_detail") and (detail := backend.status_detail(status.name)):
+        return str(detail)
+    if status.name == plan["not_supported"]:
+        return f"The {selection.choice().name} back end does not support this call."
+    return ""
+
+
+def _error(result: tuple[Any, ...]) -> Error:
+    status, plan = result[0], plan_of(type(result[0]))
+    function, detail = core.failure_of(result)
+    if plan is None:
+        return Error(status, "", function, detail)
+    return Error(status, _message(status, plan), function, detail or _detail_from_back_end(status, plan))
+
+
+def _is_status(value: object) -> bool:
+    """The few functions with no status return their value first, and that may be an enum too."""
+    plan = plan_of(type(value))
+    return isinstance(value, enum.IntEnum) and (plan is None or plan["status"])
 
 
 @overload
@@ -44,10 +71,10 @@ def check(result: tuple[Any, ...] | None, /) -> Any:
         return None
     if not isinstance(result, tuple) or not result:
         raise TypeError(f"check() argument 'result': expected the tuple that a call returns, got {result!r}")
-    first = result[0]
-    # The few functions with no status return their value first, and that may be an enum too.
-    if isinstance(first, enum.IntEnum) and plan_of(type(first)).get("status", True):
-        if first:
-            raise Error(first, _message(first))
+    if _is_status(result[0]):
+        if result[0]:
+            raise _error(result)
         result = result[1:]
-    return result if len(result) > 1 else result[0] if result else None
+    if len(result) > 1:
+        return result
+    return result[0] if result else None

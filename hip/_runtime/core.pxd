@@ -1,21 +1,33 @@
 # cython: language_level=3
-# What the generated modules and users' Cython code see of the runtime.
+# The classes that the generated modules and users' Cython code can cimport.
+
+cdef enum:
+    UNKNOWN_SIZE = -1
+
+cdef enum Space:
+    UNKNOWN_SPACE  # the array was made from a bare address
+    HOST_SPACE
+    DEVICE_SPACE
+    PINNED_SPACE
+    MANAGED_SPACE
 
 
 cdef struct View:
     # The memory that an argument stands for.
     void *address
-    Py_ssize_t size  # in bytes; -1 if it is not known
+    Py_ssize_t size  # in bytes, or UNKNOWN_SIZE
     Py_ssize_t itemsize  # 0 if it is not known
     bint read_only
-    bint on_device  # known to be out of the CPU's reach
+    bint on_device  # the CPU is known to be unable to read it
 
 
 cdef class Pointer:
     cdef void *_ptr
     cdef Py_ssize_t _size
     cdef bint _read_only
-    cdef object _owner
+    cdef bint _freed  # the array has been freed, or the handle destroyed
+    cdef Pointer _origin  # the object that this one was made from, which owns the memory and knows if it is freed
+    cdef object _owner  # whatever else keeps the memory alive
     cdef object __weakref__
 
     cdef void *getPtr(self) noexcept
@@ -58,7 +70,6 @@ cdef class NDBuffer(Pointer):
     cdef object _stream
     cdef int _space
     cdef bint _strided
-    cdef bint _freed
 
     @staticmethod
     cdef NDBuffer fromPtr(void *ptr)
@@ -121,13 +132,13 @@ cdef class ListOfUnsignedLong(ListOf):
 
 cdef class Handle(Pointer):
     cdef object _signature
-    cdef bint _destroyed
 
 
 cdef class Struct(Pointer):
-    cdef dict _kept
-    cdef bint _foreign
-    cdef void *_storage
+    cdef dict _kept  # what each pointer field keeps alive, by the field's address
+    cdef bint _foreign  # it is a view of a bare address, which may not be readable
+    cdef void *_storage  # from Python's allocator
+    cdef void *_adopted  # from malloc, handed over by Cython code
 
 
 cdef Pointer wrap(type kind, void *address, bint owner)

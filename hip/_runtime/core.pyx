@@ -1,5 +1,5 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, infer_types=False
-"""The call path and the value types. One extension, so that the compiler inlines across its parts."""
+"""The call path and the value types. They are one extension module so that the compiler can inline across them."""
 
 cimport cython
 from cpython.buffer cimport (
@@ -32,27 +32,59 @@ from libc.string cimport memcmp, memcpy, memmove, memset, strlen
 
 from hip._runtime.slots cimport Slot, Thunk
 
+import atexit
 import sys
 
-include "engine/numbers.pxi"
-include "engine/class_cache.pxi"
-include "engine/views.pxi"
-include "engine/pointer.pxi"
-include "engine/strings.pxi"
-include "engine/arrays.pxi"
-include "engine/dlpack.pxi"
-include "engine/handles.pxi"
-include "engine/structs.pxi"
-include "engine/fields.pxi"
-include "engine/codecs.pxi"
-include "engine/lists.pxi"
-include "engine/callbacks.pxi"
-include "engine/kernel_arguments.pxi"
-include "engine/typed_arguments.pxi"
-include "engine/frame.pxi"
-include "engine/extents.pxi"
-include "engine/inputs.pxi"
-include "engine/outputs.pxi"
-include "engine/function.pxi"
-include "engine/queries.pxi"
-include "engine/modules.pxi"
+from hip._imports import import_late
+from hip._runtime import lifetimes
+
+# The files are layers. Each uses only the declarations in core.pxd and the files above it.
+include "cpython.pxi"
+
+include "basics/refusals.pxi"
+include "basics/numbers.pxi"
+include "basics/addresses.pxi"
+include "basics/class_cache.pxi"
+include "basics/keep.pxi"
+include "basics/shutdown.pxi"
+
+# How other packages' objects give their memory.
+include "protocols/buffers.pxi"
+include "protocols/numpy.pxi"
+include "protocols/ctypes.pxi"
+include "protocols/array_interface.pxi"
+include "protocols/dlpack.pxi"
+include "protocols/views.pxi"
+
+# The classes that programs see.
+include "values/pointer.pxi"
+include "values/handles.pxi"
+include "values/strings.pxi"
+include "values/arrays.pxi"
+include "values/callbacks.pxi"
+include "values/structs.pxi"
+
+# Python values to and from C's types.
+include "convert/codecs.pxi"
+include "convert/compound_codecs.pxi"
+include "convert/lists.pxi"
+include "convert/element_types.pxi"
+include "convert/kernel_signatures.pxi"
+include "convert/kernel_values.pxi"
+include "convert/typed_arguments.pxi"
+include "convert/kernel_arguments.pxi"
+include "convert/fields.pxi"
+include "convert/owners.pxi"
+
+# One call.
+include "call/frame.pxi"
+include "call/expressions.pxi"
+include "call/bounds.pxi"
+include "call/inputs.pxi"
+include "call/scalars.pxi"
+include "call/launches.pxi"
+include "call/outputs.pxi"
+include "call/holdings.pxi"
+include "call/failures.pxi"
+include "call/function.pxi"
+include "call/builtins.pxi"

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from hip._imports import import_late
 
 # By the array interface's code: the buffer protocol's format, then NumPy's other names.
 _NUMBERS = {
@@ -55,7 +57,16 @@ class Element(NamedTuple):
     @property
     def buffer_format(self) -> bytes:
         names = _NUMBERS.get(self.typestr[1:])
-        return (">" * (self.typestr[0] == ">") + names.split()[0] if names else f"{self.size}s").encode()
+        if not names:
+            return f"{self.size}s".encode()
+        order = ">" if self.typestr[0] == ">" else ""
+        return (order + names.split()[0]).encode()
+
+    def dtype(self) -> Any:
+        if self.given in _DLPACK_ONLY:
+            import_late("ml_dtypes")  # it registers these types with NumPy
+            return import_late("numpy").dtype(self.given)
+        return import_late("numpy").dtype(self.typestr)
 
     def dlpack_type(self) -> tuple[int, int]:
         if self.given in _DLPACK_ONLY:
@@ -95,7 +106,9 @@ def named(typestr: object, itemsize: int | None = None) -> Element:
 
 def of_buffer(format_: str, size: int) -> Element:
     code = _CODES.get(format_.lstrip("<>=@!"), "")
-    return named(">" * (format_[:1] in (">", "!")) + code) if code[1:] == str(size) else opaque(size)
+    if code[1:] != str(size):
+        return opaque(size)
+    return named(f">{code}" if format_[:1] in (">", "!") else code)
 
 
 def of_dlpack(code: int, bits: int, lanes: int) -> Element:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import enum
 from typing import Any
 
+from hip._imports import import_late
+
 _CTYPES = {"i1": "c_byte", "u1": "c_ubyte", "i2": "c_short", "u2": "c_ushort", "i4": "c_int", "u4": "c_uint"}
 
 
@@ -22,10 +24,8 @@ class Enum(enum.IntEnum):
     @classmethod
     def ctypes_type(cls) -> Any:
         """The ctypes integer that holds a member."""
-        import ctypes
-
-        code = plan_of(cls)["code"]
-        return getattr(ctypes, _CTYPES.get(code, "c_int64" if code == "i8" else "c_uint64"))
+        code = cls._plan["code"]  # type: ignore[attr-defined]
+        return getattr(import_late("ctypes"), _CTYPES.get(code, "c_int64" if code == "i8" else "c_uint64"))
 
     def __str__(self) -> str:
         return self._name_
@@ -44,6 +44,6 @@ def make(name: str, module: str, plan: dict[str, Any], base: type[Enum] = Enum) 
     return kind  # type: ignore[no-any-return]
 
 
-def plan_of(kind: type) -> dict[str, Any]:
-    """Empty for an enum that is not ours."""
-    return getattr(kind, "_plan", {})
+def plan_of(kind: type) -> dict[str, Any] | None:
+    """None for an enum that is not ours."""
+    return getattr(kind, "_plan", None)

@@ -1,4 +1,4 @@
-"""Where an array's elements lie, and what indexing makes of that."""
+"""An array's shape, strides and element type, and how indexing changes them."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from hip._runtime import elements
 from hip._runtime.elements import Element
 
-MAX_RANK = 64
+MAX_NDIM = 64
 MAX_BYTES = 2**63 - 1
 
 
@@ -84,7 +84,7 @@ class Geometry(NamedTuple):
     def sliced(self, index: Any, bounded: bool) -> tuple[int, Geometry]:
         """The offset in bytes and the geometry of `array[index]`, by NumPy's basic indexing.
 
-        An array around a bare address is not `bounded`: an integer is then simply that many elements on.
+        An array that was made from a bare address is not `bounded`, so its integer indexes have no bounds check.
         """
         parts = list(index) if isinstance(index, tuple) else [index]
         taken = sum(part is not None and part is not ... for part in parts)
@@ -112,8 +112,8 @@ class Geometry(NamedTuple):
 
 def make(shape: Iterable[Any], strides: Iterable[Any] | None, element: Element) -> Geometry:
     lengths = tuple(_whole(each, "shape") for each in shape)
-    if len(lengths) > MAX_RANK:
-        raise ValueError(f"the shape has {len(lengths)} axes, and the limit is {MAX_RANK}")
+    if len(lengths) > MAX_NDIM:
+        raise ValueError(f"the shape has {len(lengths)} axes, and the limit is {MAX_NDIM}")
     if any(length < 0 for length in lengths) or math.prod(max(n, 1) for n in lengths) * element.size > MAX_BYTES:
         raise ValueError(f"no array has the shape {lengths}")
     steps = _dense_strides(lengths, element.size) if strides is None else tuple(_whole(s, "strides") for s in strides)

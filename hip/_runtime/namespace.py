@@ -1,6 +1,6 @@
-"""Fills a library's module from its plans, each name when it is first asked for. That keeps the import short.
+"""Fills a library's module from its plan file. Each name is made at its first use, which keeps the import fast.
 
-A plan file's first line is an index of where each name's line starts.
+The file's first line is an index of where each name's line starts. `codegen/plan/schema.py` defines the lines.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import sys
 
+from hip._imports import import_late, revive
 from hip._runtime import core
 
 TYPE_CHECKING = False
@@ -20,8 +21,11 @@ if TYPE_CHECKING:
 
 
 def find(module: str, name: str) -> Any:
-    __import__(module)
-    return getattr(sys.modules[module], name)
+    return getattr(import_late(module), name)
+
+
+# cloudpickle knows only the exact class of modules, and falls back on this for a subclass.
+core.complete_class(core.LazyModule, {"__reduce__": lambda module: (import_late, (module.__name__,))})
 
 
 class _Unsigned(int):
@@ -41,13 +45,15 @@ class Namespace:
     def __init__(
         self, variables: dict[str, Any], plans: str, thunk: Callable[[str], int], resolve: Callable[[str], int]
     ) -> None:
-        """`variables` are the module's, `plans` is a path from its folder, `thunk` gives the address of the caller
-        for a C signature, and `resolve` that of a function."""
+        """`variables` are the module's globals, and `plans` is the plan file's path from the module's folder.
+
+        `thunk` gives the address of the thunk for a C signature, and `resolve` the address of a function by its name.
+        """
         self._variables, self._thunk, self._resolve = variables, thunk, resolve
         self._module: str = variables["__name__"]
         self._path = os.path.join(os.path.dirname(variables["__file__"]), plans)
         self._opened: tuple[mmap.mmap, int, Plan] | None = None
-        # A compiled class stays out of sight until it has its fields.
+        # A compiled class is hidden until its plan has given it its fields.
         compiled = [k for k, v in variables.items() if isinstance(v, type) and v.__module__ == self._module]
         self._compiled = {name: variables.pop(name) for name in compiled}
         variables.update(__getattr__=self.attribute, __dir__=self.names)
@@ -55,6 +61,7 @@ class Namespace:
             sys.modules[self._module].__class__ = core.LazyModule
 
     def _file(self) -> tuple[mmap.mmap, int, Plan]:
+        revive()
         import json
         import mmap
 
@@ -65,11 +72,12 @@ class Namespace:
         return self._opened
 
     def plan(self, name: str) -> Plan | None:
-        import json
-
         data, base, index = self._file()
         start = index["own"].get(name, index["borrowed"].get(name))
-        return None if start is None else json.loads(data[base + start : data.find(b"\n", base + start)])
+        if start is None:
+            return None
+        line = data[base + start : data.find(b"\n", base + start)]
+        return import_late("json").loads(line)  # type: ignore[no-any-return]
 
     def names(self) -> list[str]:
         return sorted({*self._variables, *self._file()[2]["own"]})
@@ -77,21 +85,23 @@ class Namespace:
     def attribute(self, name: str) -> Any:
         if name == "__all__":
             return [each for each in self._file()[2]["own"] if not each.startswith("_")]
-        # The import system asks for such names, and should not make us read the file.
+        # The import system probes for names such as __path__, which should not cause the file to be read.
         plan = None if name.startswith("__") and name.islower() and name.endswith("__") else self.plan(name)
         if plan is None:
             raise AttributeError(f"module {self._module!r} has no attribute {name!r}", name=name)
-        # Of threads that race here, all get the first one's result.
+        # If threads race here, all of them get the object that was stored first.
         return self._variables.setdefault(name, getattr(self, f"_make_{plan['kind']}")(name, plan))
 
-    def _function(self, name: str, plan: Plan) -> core.Function:
-        return core.Function(name, plan, self._thunk(plan["signature"]), self._resolve)
-
     def _make_function(self, name: str, plan: Plan) -> Any:
-        function = self._function(name, plan)
-        if "adapter" not in plan:
-            return function.builtin(self._module)
-        return function.builtin(self._module, find(*plan["adapter"]), plan["adapt_always"])
+        symbol = plan["symbol"]
+
+        def resolve(wanted: str) -> int:
+            revive()
+            return self._resolve(symbol if wanted == name else wanted)
+
+        function = core.Function(name, plan, self._thunk(plan["signature"]), resolve)
+        adapter = find(*plan["adapter"].rsplit(".", 1)) if plan["adapter"] else None
+        return core.builtin(function, self._module, adapter, plan["adapt_while"])
 
     def _make_enum(self, name: str, plan: Plan) -> Any:
         from hip._runtime import enums
@@ -102,18 +112,17 @@ class Namespace:
         return find(plan["module"], plan["enum"])[name]
 
     def _make_alias(self, name: str, plan: Plan) -> Any:
-        target: Any = (
-            find(plan["module"], plan["name"]) if "name" in plan else __import__(plan["module"], fromlist=["_"])
-        )
-        for old_name, member in plan.get("old_members", {}).items():
+        target = find(plan["module"], plan["name"]) if plan["name"] else import_late(plan["module"])
+        for old_name, member in plan["old_members"].items():
             if old_name not in target.__members__:
                 setattr(target, old_name, target[member])
         return target
 
     def _make_constant(self, name: str, plan: Plan) -> Any:
-        if "text" in plan:
-            return plan["text"].encode()
-        return core.load_value(plan["as"], plan["value"].to_bytes(8, "little")) if "as" in plan else plan["value"]
+        value = plan["value"]
+        if isinstance(value, str):
+            return value.encode()
+        return core.load_value(plan["type"], value.to_bytes(8, "little")) if plan["type"] else value
 
     def _make_unsigned(self, name: str, plan: Plan) -> Any:
         return _Unsigned(plan["value"])
@@ -131,8 +140,9 @@ class Namespace:
 
     def _make_handle(self, name: str, plan: Plan) -> type:
         kind = self._class(name, core.Handle)
-        attributes: Plan = {"__doc__": plan["doc"], "_stands_for": tuple(plan.get("stands_for", ()))}
-        if plan.get("stream"):
+        attributes: Plan = {"__doc__": plan["doc"], "_stands_for": tuple(plan["stands_for"])}
+        attributes["_is_address"] = plan["is_address"]
+        if plan["stream"]:
             attributes["__cuda_stream__"] = lambda self: (0, int(self))
         core.complete_class(kind, attributes)
         return kind

@@ -21,7 +21,7 @@ def _accessors(name: str) -> dict[str, Any]:
 
 
 def _callback_fields(function: core.Field, data: core.Field) -> dict[str, property]:
-    """A function pointer and its user data. For a callable, C sees our own function and the callback's token."""
+    """The properties for a function pointer and its user data. For a callable, they hold a trampoline and a token."""
 
     def read(record: core.Struct) -> tuple[Any, Any]:
         address, token = function.__get__(record, None), data.__get__(record, None)
@@ -35,14 +35,14 @@ def _callback_fields(function: core.Field, data: core.Field) -> dict[str, proper
             try:
                 callback = core.Callback(new_function, new_data)
             except (TypeError, ValueError, OverflowError) as error:
-                raise core.locate(error, f"{type(record).__name__}.{function.name}") from None
+                raise core.locate(error, f"{type(record).__name__}.{function.name}")  # noqa: B904
             data.__set__(record, callback)
             function.__set__(record, core.HOST_FUNCTION)
         elif new_function is None and not isinstance(new_data, core.Pointer | int | None):
-            data.__set__(record, core.Callback(None, new_data))  # it waits there for its function
+            data.__set__(record, core.Callback(None, new_data))  # the data is kept until a function is set
             function.__set__(record, None)
         else:
-            function.__set__(type(record)(), new_function)  # a refusal must come before any change
+            function.__set__(type(record)(), new_function)  # a trial, so that a refusal leaves the struct unchanged
             data.__set__(record, new_data)
             function.__set__(record, new_function)
 
@@ -59,7 +59,7 @@ def attributes(kind: type, plan: dict[str, Any]) -> dict[str, Any]:
         found |= _accessors(name)
     found |= fields
     for each in plan["fields"]:
-        if "user_data" in each:
+        if each["user_data"]:
             found |= _callback_fields(fields[each["name"]], fields[each["user_data"]])
     layout = core.Layout(
         plan["size"], plan["align"], tuple(fields), plan["defaults"], plan["portable"], plan["complex"]

@@ -21,10 +21,6 @@ def _hip() -> Any:
     return importlib.import_module("hip.hip")
 
 
-def stream_and_status(stream: int, status: int) -> tuple[Any, Any]:
-    return _hip().hipStream_t(stream) if stream else None, _hip().hipError_t(status)
-
-
 def _attributes(address: int) -> Any:
     """None for memory that the runtime does not know, or cannot be asked about."""
     hip = _hip()
@@ -35,6 +31,12 @@ def _attributes(address: int) -> Any:
     if status:
         hip.hipGetLastError()
     return None if status else attributes
+
+
+def is_allocated(address: int) -> bool:
+    """Whether the runtime knows the address as device, pinned or managed memory."""
+    attributes = _attributes(address)
+    return attributes is not None and bool(attributes.devicePointer)
 
 
 def space_of(address: int) -> str:

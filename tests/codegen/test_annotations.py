@@ -6,6 +6,7 @@ from codegen.description import ctype, model
 from codegen.description.catalogue import Library
 from codegen.errors import GenerationError
 from codegen.plan.library import plan_library
+from codegen.plan.schema import Check
 
 
 def function(name, /, **params):
@@ -49,9 +50,9 @@ def test_one_rule_covers_a_family_and_a_later_one_builds_on_it(plan):
         except = "toyS*"
         x = { count = "inherited if side == LEFT else 1" }
     """)
-    assert functions["toySfill"].checks == ({"slot": 1, "bytes": ["*", ["argument", 0, "i4"], 4]},)
+    assert functions["toySfill"].checks == (Check(1, ["*", ["argument", 0, "i4"], 4], written=True),)
     choice = ["if", ["==", ["argument", 2, "u4"], 7], ["argument", 0, "u8"], 1]
-    assert functions["toyDfill"].checks == ({"slot": 1, "bytes": ["*", choice, 8]},)
+    assert functions["toyDfill"].checks == (Check(1, ["*", choice, 8], written=True),)
 
 
 def test_writable_means_typed_and_not_const(plan):

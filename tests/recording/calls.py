@@ -50,20 +50,21 @@ def _slots_in(tree):
 class PythonCall:
     """The plan is asked only which parameters are results, and which numbers must be small."""
 
-    def __init__(self, recorder, function, plan):
+    def __init__(self, recorder, function, plan, succeeds=True):
+        """A call that fails returns a distinct status. One that `succeeds` returns distinct results."""
         self.recorder, self.function, self.plan = recorder, function, plan
+        self.has_status = plan.returns is not None and plan.returns == plan.status
+        self.succeeds = succeeds or not self.has_status
         *self.params, self.returned = recorder.describe(plan.function.symbol)
         self.plans = {each.name: each for each in plan.params}
-        lengths = [
-            each.settings.get(key) for each in plan.params for key in ("count", "size") if "space" not in each.settings
-        ]
+        lengths = [length for each in plan.params if not each.space for length in (each.count, each.size)]
         self.small = {plan.params[slot].name for slot in _slots_in(lengths)}
 
     def name(self, seen):
         return seen.name + "_" * keyword.iskeyword(seen.name)
 
     def made(self, seen, traits, index):
-        if self.name(seen) in self.small:
+        if self.name(seen) in self.small and traits.kind != "p":
             return FEW.to_bytes(traits.size, "little")
         plan = self.plans.get(self.name(seen))
         if plan and plan.value.closed:
@@ -81,12 +82,10 @@ class PythonCall:
             if plan.how == "inout":
                 self.arrived[plan.name] = ctypes.string_at(address, each.target.size)
             if (plan.name in left_out or plan.how == "inout") and address.value and plan.value.item:
-                empty = plan.how == "list out" and plan.settings["form"] != "list"
+                empty = plan.how == "list out" and plan.form != "list"
                 self.written[plan.name] = data = b"" if empty else self.made(each, each.target, 30 + index % 30)
                 ctypes.memmove(address, data, len(data))
-        # The call that counts must succeed, or there is no second one.
-        counting = any(each.note.counts for each in self.plan.params)
-        self.value = bytes(4) if counting else self.made(seen[-1], seen[-1].own, 20)
+        self.value = bytes(4) if self.succeeds and self.has_status else self.made(seen[-1], seen[-1].own, 20)
         ctypes.memmove(seen[-1].place, self.value, len(self.value))
 
     def attempt(self, by_name, left_out):
@@ -107,7 +106,8 @@ class PythonCall:
             yield "its value did not return"
         outputs = [each for each in self.params if self.name(each) in left_out or self.name(each) in self.written]
         for seen, result in zip(outputs, results, strict=True):
-            yield from self.compare(seen, result)
+            if self.succeeds:
+                yield from self.compare(seen, result)
 
     def compare(self, seen, result):
         plan, data = self.plans[self.name(seen)], self.written.get(self.name(seen))
@@ -162,9 +162,10 @@ def through_python(path):
     for name, library in catalogue.load().items():
         module = importlib.import_module(f"hip.{name}")
         for function, plan in plan_library(library, store[name]).functions.items():
-            lines += [
-                f"{function}: {each}" for each in PythonCall(recorder, getattr(module, function), plan).problems()
-            ]
+            # An adapter would follow a successful call with others, on handles that are not real.
+            plain = module._namespace._make_function(function, module._namespace.plan(function) | {"adapter": ""})
+            for called, succeeds in ((getattr(module, function), False), (plain, True)):
+                lines += [f"{function}: {each}" for each in PythonCall(recorder, called, plan, succeeds).problems()]
             count += 1
     return [count, *dict.fromkeys(lines)]
 

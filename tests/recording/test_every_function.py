@@ -1,6 +1,7 @@
 """Every generated function, through Python and through the C layer, against a library made from the real headers."""
 
 import dataclasses
+import json
 import os
 import sys
 import sysconfig
@@ -16,6 +17,7 @@ from codegen.emit import c_header, c_layer, plan_file
 from codegen.emit.c_text import declare
 from codegen.files import ROOT
 from codegen.names import cython_name
+from codegen.plan import schema
 from codegen.plan.library import plan_library
 from hip._runtime import core
 from tests.recording import calls, recorder
@@ -120,10 +122,10 @@ def retyped(param, name):
 def test_a_wrong_description_is_caught_through_python(library, name, change, problem):
     scope, listener = mutated(name, change), recorder.Recorder(library)
     plan = plan_library(LIBRARIES["hip"], scope, strict=False).functions[name]
-    entry = plan_file.function_entry(plan, scope)
+    entry = json.loads(schema.dumps(plan_file.function_entry(plan, scope)))
     thunk = hip.hip._thunk(hip.hip._namespace.plan(name)["signature"])
     address = calls.ctypes.cast(listener.library[name], calls.ctypes.c_void_p).value
-    function = core.Function(name, entry, thunk, lambda _: address).builtin("mutant")
+    function = core.builtin(core.Function(name, entry, thunk, lambda _: address), "mutant")
     found = list(calls.PythonCall(listener, function, plan).problems())
     assert any(each.startswith(problem) for each in found) if problem else not found
 

@@ -150,10 +150,41 @@ def test_without_a_signature_the_layout_is_that_of_a_c_struct(kinds):
     assert packed_without_a_signature(tuple(values)) == expected
 
 
+def test_without_a_signature_the_library_reads_each_int_at_its_own_width():
+    seen = []
+
+    @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, *[ctypes.c_uint] * 7, *[ctypes.POINTER(ctypes.c_void_p)] * 3)
+    def library(*arguments):
+        *_, pointers, extra = arguments
+        kinds = [ctypes.c_void_p, ctypes.c_int, ctypes.c_long, ctypes.c_float]
+        seen.extend(kind.from_address(pointers[index]).value for index, kind in enumerate(kinds))
+        return bool(extra)
+
+    function = stand_ins.rebound(hip, "hipModuleLaunchKernel", lambda _: library)
+    check(function(None, *ONE, None, (1 << 40, 3, -4, np.float32(5))))
+    assert seen == [1 << 40, 3, -4, 5]
+
+
+def test_without_a_signature_a_node_refuses_an_int_in_extra():
+    function = stand_ins.rebound(hip, "hipGraphKernelNodeSetParams", lambda _: ctypes.CDLL(None).getpid)
+    with pytest.raises(TypeError, match="kernel argument 1: the kernel's signature is not known"):
+        function(None, hip.hipKernelNodeParams(extra=(1 << 40, 3)))
+
+
+def test_an_extra_array_must_be_whole():
+    data, size = (ctypes.c_char * 256)(), ctypes.c_size_t(4)
+    words = [1, ctypes.addressof(data), 2, ctypes.addressof(size), 3]
+    for count in range(5):
+        with pytest.raises(ValueError, match=r"'extra': (its \d+ bytes do not reach|the kernel takes \d+ bytes)"):
+            hip.hipModuleLaunchKernel(kernel("numbers"), *ONE, None, np.array(words, "u8")[:count])
+    with pytest.raises(ValueError, match=r"'extra': the kernel takes \d+ bytes of arguments, got 4"):
+        hip.hipModuleLaunchKernel(kernel("numbers"), *ONE, None, np.array(words, "u8"))
+
+
 def test_without_a_signature_a_python_number_has_no_width():
     assert (
-        packed_without_a_signature((np.int16(1), 2, hip.float4(3)))[:20]
-        == np.array([1, 0, 2, 0, 0x40400000], "u4").tobytes()
+        packed_without_a_signature((np.int16(1), 2 << 32, hip.float4(3)))[:20]
+        == np.array([1, 0, 0, 2, 0x40400000], "u4").tobytes()
     )
     with pytest.raises(TypeError, match="kernel argument 0: the kernel's signature is not known"):
         packed_without_a_signature((1.5,))

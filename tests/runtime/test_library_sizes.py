@@ -131,7 +131,7 @@ def test_sizes(idle, module, name, arguments):
             call(index)
 
 
-@pytest.mark.parametrize("alpha", [2, 2.0, -3, 1j, 70_001, np.float32(2), np.int64(2), np.complex64(1 + 2j)])
+@pytest.mark.parametrize("alpha", [2, 2.0, -3, 1j, 70_000_001, np.float32(2), np.int64(2), np.complex64(1 + 2j)])
 def test_a_scalar_may_be_a_number(idle, alpha):
     rebound(idle, hipblas, "hipblasZscal")(1, 0, alpha, None, 1)
     assert np.frombuffer((ctypes.c_char * 16).in_dll(idle, "seen"), "c16")[0] == alpha

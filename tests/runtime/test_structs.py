@@ -3,7 +3,6 @@
 import copy
 import ctypes
 import gc
-import mmap
 import pickle
 import weakref
 
@@ -195,6 +194,5 @@ def test_what_is_assigned_through_a_pointer_to_a_struct_stays_alive():
 
 
 def test_a_struct_by_value_may_be_given_by_its_address():
-    grid = hip.dim3.fromObj(memoryview(mmap.mmap(-1, 32))[16:])  # a low or a round int would be a length
-    grid.x, grid.y, grid.z = 2, 3, 4
+    grid = hip.dim3(2, 3, 4)
     assert list(hip.hipKernelNodeParams(gridDim=int(grid)).gridDim) == [2, 3, 4]

@@ -2,7 +2,7 @@
 
 import ctypes
 
-from hip._runtime import core
+from hip._runtime import core, namespace
 from tests.support.processes import run
 
 
@@ -30,11 +30,13 @@ def runtime(root, count=1, file="libamdhip64.so.7", source="", soname=None):
     return library(root / "lib" / file, stores("hipGetDeviceCount", count) + source, soname)
 
 
-def rebound(module, name, find):
+def rebound(module, name, find, adapted=False):
     """The function `name` of `module`, calling the ctypes function that `find` gives for each symbol."""
 
     def address(symbol):
         return ctypes.cast(find(symbol), ctypes.c_void_p).value
 
     plan = module._namespace.plan(name)
-    return core.Function(name, plan, module._thunk(plan["signature"]), address).builtin(module.__name__)
+    function = core.Function(name, plan, module._thunk(plan["signature"]), address)
+    adapter = namespace.find(*plan["adapter"].rsplit(".", 1)) if adapted and plan["adapter"] else None
+    return core.builtin(function, module.__name__, adapter, plan["adapt_while"])

@@ -6,15 +6,17 @@ import dataclasses
 from collections.abc import Iterator
 
 from codegen.cuda.cuda_on_hip import surface
+from codegen.cuda.cuda_on_hip.entries import Arguments, Number, TwoForms, Undescribed
 from codegen.cuda.cuda_on_hip.python_types import NUMBER_CLASSES
 from codegen.cuda.cuda_on_hip.stubs import SAME_AS_CUDA, CudaStubWriter, older_module
 from codegen.cuda.cuda_on_hip.surface import OLDER
 from codegen.description import model
 from codegen.description.ctype import Named
 from codegen.emit import plan_file
-from codegen.emit.plan_file import Entry
+from codegen.plan import schema
 from codegen.plan.functions import FunctionPlan
 from codegen.plan.library import LibraryPlan
+from codegen.plan.schema import Entry
 
 
 def _as_older(plan: FunctionPlan) -> FunctionPlan:
@@ -23,29 +25,32 @@ def _as_older(plan: FunctionPlan) -> FunctionPlan:
     return dataclasses.replace(plan, function=function)
 
 
-def _form(plan: FunctionPlan, scope: model.Description) -> Entry:
-    entry = plan_file.function_entry(_as_older(plan), scope)
-    entry |= {"symbol": plan.function.name, "none_on_failure": plan.returns == plan.status}
+def _form(plan: FunctionPlan, scope: model.Description) -> schema.Function:
+    params, checks = list(plan.params), list(plan.checks)
     # Programs written for AMD's layer may pass a struct to be filled.
-    for param, each in zip(plan.params, entry["params"], strict=True):
+    for param in plan.params:
         item = param.value.item
         if param.how == "out" and item and item.kind == "struct":
-            each["need"] = "optional"
-            size = scope.sizeof(Named(item.name))
-            entry["checks"] = [*entry["checks"], {"slot": param.slot, "bytes": size}]
-    return entry
+            params[param.slot] = dataclasses.replace(param, need="optional", sized=True)
+            checks.append(schema.Check(param.slot, scope.sizeof(Named(item.name)), written=True))
+    return dataclasses.replace(
+        plan_file.function_entry(_as_older(plan), scope),
+        symbol=plan.function.name,
+        params=tuple(params),
+        checks=tuple(checks),
+        none_on_failure=plan.returns == plan.status,
+    )
 
 
-def _arguments(plan: FunctionPlan) -> list[tuple[str, str]]:
-    return [(each.name, each.value.kind) for each in plan.params if each.need != "result"]
+def _arguments(plan: FunctionPlan) -> Arguments:
+    return tuple((each.name, each.value.kind) for each in plan.params if each.need != "result")
 
 
 def _function(own: FunctionPlan, other: FunctionPlan | None, scope: model.Description) -> Entry:
     """It also takes the arguments of its form in the `other` release, if they can be told from its own."""
-    entry = _form(own, scope)
     if other and [kind for _, kind in _arguments(own)] != [kind for _, kind in _arguments(other)]:
-        entry |= {"arguments": _arguments(own), "other": _form(other, scope) | {"arguments": _arguments(other)}}
-    return entry
+        return TwoForms(_form(own, scope), _arguments(own), _form(other, scope), _arguments(other))
+    return _form(own, scope)
 
 
 def _entries(plan: LibraryPlan) -> dict[str, Entry]:
@@ -55,14 +60,14 @@ def _entries(plan: LibraryPlan) -> dict[str, Entry]:
         if name.endswith(OLDER):
             del entries[name]
     for each in plan.scope.all(model.Typedef):
+        alias = entries.get(each.name)
         if NUMBER_CLASSES.fullmatch(each.name):
-            entries[each.name] = {"kind": "number", "code": plan.values.of(Named(each.name)).code}
-        elif each.name in entries and entries[each.name]["kind"] == "alias" and entries[each.name]["name"] in entries:
-            entries[entries[each.name]["name"]].setdefault("other_names", []).append(each.name)
+            entries[each.name] = Number(plan.values.of(Named(each.name)).code)
+        elif isinstance(alias, schema.Alias) and isinstance(enum := entries.get(alias.name), schema.Enum):
+            entries[alias.name] = dataclasses.replace(enum, other_names=(*enum.other_names, each.name))
     for name, text in surface.supplement()["undescribed"][plan.library.name].items():
         results, *params = text.split()
-        entries[name] = {"kind": "undescribed", "params": params, "results": int(results)}
-        entries[name]["status"] = plan.library.not_supported
+        entries[name] = Undescribed(tuple(params), int(results), plan.library.not_supported)
     return entries
 
 
@@ -71,9 +76,9 @@ def _older_names(plan: LibraryPlan, entries: dict[str, Entry]) -> Iterator[tuple
         if older := plan.functions.get(name + OLDER):
             yield name, _function(older, plan.functions[name], plan.scope)
         else:
-            yield name, {"kind": "alias", "module": plan.module, "name": name + OLDER * (name + OLDER in entries)}
+            yield name, schema.Alias(plan.module, name + OLDER if name + OLDER in entries else name)
     for name, target in surface.suffixed_names(plan.scope).items():
-        yield name, {"kind": "alias", "module": plan.module, "name": target}
+        yield name, schema.Alias(plan.module, target)
 
 
 def files(plans: dict[str, LibraryPlan]) -> dict[str, str]:

@@ -5,18 +5,19 @@ from __future__ import annotations
 import dataclasses
 import re
 from pathlib import Path
+from typing import Any
 
 from codegen.cuda.cuda_on_hip import surface
 from codegen.cuda.cuda_on_hip.python_types import CudaValues, parameter_name, renamed
 from codegen.cuda.cuda_on_hip.routes import Call, Routes
 from codegen.description import model
 from codegen.description.ctype import Named, Pointer
-from codegen.plan.annotations import Annotations, FunctionNotes, Note, load
+from codegen.plan.annotations import Annotations, Note, load
 from codegen.plan.functions import FunctionPlan
 from codegen.plan.library import LibraryPlan, plan_with
 
 _FOLDER = Path(__file__).with_name("annotations")
-_ARGUMENT_ROLES = ("", "in", "out", "kernel_params", "kernel_extra")
+_ARGUMENT_ROLES = ("", "in", "out", "address", "kernel_params", "kernel_extra")
 
 
 def _inherited(call: Call) -> dict[str, Note]:
@@ -26,9 +27,11 @@ def _inherited(call: Call) -> dict[str, Note]:
     def translated(text: str) -> str:
         return re.sub(r"(?<![\w.])\w+", lambda word: names.get(word[0], word[0]), text)
 
+    # What a call does to HIP's handles is said in terms of HIP's parameters, so the layer's annotations restate it.
+    no_effects: dict[str, Any] = {"frees": False, "releases": False, "kept_by": "", "remembers": {}, "uses": False}
     return {
         translated(path): dataclasses.replace(
-            note, count=translated(note.count), kernel=translated(note.kernel), frees=False
+            note, count=translated(note.count), each=translated(note.each), kernel=translated(note.kernel), **no_effects
         )
         for path, note in call.notes.items()
         if path.partition(".")[0] in names and note.role in _ARGUMENT_ROLES
@@ -74,7 +77,7 @@ def _plan(original: model.Description, routes: Routes) -> LibraryPlan:
     notes.shapes |= routes.hip_notes["hip"].shapes
     _inherit_structs(scope, routes, notes)
     for name, function in scope.functions.items():
-        call, own = routes.call(original.functions[name]), notes.functions.setdefault(name, FunctionNotes())
+        call, own = routes.call(original.functions[name]), notes.functions[name]
         own.params = _results(function, scope) | (_inherited(call) if call else {}) | own.params
     values = CudaValues(scope, notes, f"{surface.PACKAGE}.bindings")
     plan = plan_with(surface.libraries()[scope.library], values, _FOLDER / f"{scope.library}.toml")

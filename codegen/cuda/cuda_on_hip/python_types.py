@@ -8,7 +8,8 @@ from typing import Any
 
 from codegen.description import ctype, model
 from codegen.description.ctype import Array, CType, Named, Pointer
-from codegen.plan.values import Value, Values
+from codegen.plan.schema import Value
+from codegen.plan.values import Values
 
 ADDRESS = "CUdeviceptr"
 NUMBER_CLASSES = re.compile(
@@ -72,12 +73,34 @@ def renamed(scope: model.Description) -> model.Description:
     return model.Description(scope.library, scope.version, declarations, tuple(map(renamed, scope.dependencies)))
 
 
+_CONVENTIONS: dict[str, dict[str, Any]] = {
+    "number": {"truncates": True},
+    "enum": {"takes_other_enums": True},
+    "handle": {"takes_int_protocol": True, "loads_null": True},
+    "string": {"loads_as_bytes": True},
+    "callback": {"takes_int_protocol": True},
+}
+
+
 class CudaValues(Values):
+    """CUDA Python's conventions: addresses are ints, strings are bytes, and conversions are lenient."""
+
+    int_is_number = True
+    empty_result_is_null = True
+    library_name = "hip"
+
+    def table(self, handle: Value) -> str:
+        """The layer's handles are HIP's."""
+        return "hip"
+
     def of(self, type_: CType) -> Value:
         name = re.sub(r"_v\d$", "", type_.name) if isinstance(type_, Named) else ""
         if name == ADDRESS:
-            return Value("pointer", module=self.module(name), name=name, plain=True)
+            return Value("pointer", module=self.module(name), name=name, takes_int_protocol=True)
         value = super().of(type_)
         if NUMBER_CLASSES.fullmatch(name):
             value = dataclasses.replace(value, module=self.module(name), name=name)
-        return value if value.kind == "struct" else dataclasses.replace(value, plain=True)
+        if value.kind != "pointer":
+            return dataclasses.replace(value, **_CONVENTIONS.get(value.kind, {}))
+        to_struct = value.item is not None and value.item.kind == "struct"
+        return dataclasses.replace(value, takes_int_protocol=True, loads_as_int=not to_struct, loads_as_list=to_struct)

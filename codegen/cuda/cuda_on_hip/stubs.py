@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from codegen.cuda.cuda_on_hip.entries import Number, TwoForms, Undescribed
 from codegen.cuda.cuda_on_hip.surface import PACKAGE
-from codegen.emit.plan_file import Entry
 from codegen.emit.stubs import StubWriter
 from codegen.plan.functions import FunctionPlan, ParamPlan
 from codegen.plan.library import LibraryPlan
-from codegen.plan.values import Value
+from codegen.plan.schema import Alias, Entry, Function, Value
 
 _UNLISTED = ("__all__", "HIP_PYTHON", "hip", "hip_python_mod", "sizeof")
 SAME_AS_CUDA = "".join(f"from {PACKAGE}.cuda import {each}\n" for each in ["*", *(f"{n} as {n}" for n in _UNLISTED)])
@@ -33,31 +33,31 @@ class CudaStubWriter(StubWriter):
         self.entries = entries
 
     def given(self, value: Value) -> str:
-        if not value.plain or value.kind in ("array", "chars") or (value.kind == "number" and not value.name):
-            return super().given(value)
         if value.name:
             return self.name(value.module, value.name)
-        if value.item and value.item.kind == "struct":
+        if value.loads_as_list and value.item:
             return f"list[{self.given(value.item)}]"
-        return "builtins.bytes" if value.kind == "string" else "int"
+        if value.loads_as_bytes:
+            return "builtins.bytes"
+        return "int" if value.loads_as_int else super().given(value)
 
     def result(self, param: ParamPlan) -> str:
         """`Any` stands for the None of a failed call, so that a program which checks the status need not check it."""
         return "Any" if param.name == "data" else f"{super().result(param)} | Any"
 
     def function(self, plan: FunctionPlan) -> Iterator[str]:
-        if self.entries.get(plan.function.name, {}).get("kind") == "function":
+        if isinstance(self.entries.get(plan.function.name), Function | TwoForms):
             yield from super().function(plan)
 
     def body(self) -> Iterator[str]:
         yield from super().body()
         yield from _extras(self.plan.library.name)
         for name, entry in self.entries.items():
-            if entry["kind"] == "number":
+            if isinstance(entry, Number):
                 yield f"class {name}(_values.Number): ..."
-            elif entry["kind"] == "undescribed" and self.plan.status:
-                results = ", ".join([self.plan.status.name, *["Any"] * entry["results"]])
-                yield f"def {name}({', '.join(f'{each}: object' for each in entry['params'])}) -> tuple[{results}]: ..."
+            elif isinstance(entry, Undescribed) and self.plan.status:
+                results = ", ".join([self.plan.status.name, *["Any"] * entry.results])
+                yield f"def {name}({', '.join(f'{each}: object' for each in entry.params)}) -> tuple[{results}]: ..."
 
     def module(self) -> str:
         return self.text([name for name in self.entries if not name.startswith("_")])
@@ -70,9 +70,9 @@ class _Elsewhere(CudaStubWriter):
 
 def older_module(module: str, entries: dict[str, Entry], forms: list[tuple[LibraryPlan, FunctionPlan]]) -> str:
     """A module with CUDA 12's name: the `forms` of that release, and CUDA 13's for the rest."""
-    aliases = {name: entry for name, entry in entries.items() if entry["kind"] == "alias"}
+    aliases = {name: entry for name, entry in entries.items() if isinstance(entry, Alias)}
     lines = [CudaStubWriter.head, f"from {PACKAGE}.bindings import driver as _driver, runtime as _runtime"]
-    lines += [f"from {entry['module']} import {entry['name']} as {name}" for name, entry in aliases.items()]
+    lines += [f"from {entry.module} import {entry.name} as {name}" for name, entry in aliases.items()]
     lines += [f"__all__ = {[name for name in entries if not name.startswith('_')]!r}", *_extras(module)]
     lines += [line for plan, form in forms for line in _Elsewhere(plan, entries).function(form)]
     return "\n".join([*lines, ""])

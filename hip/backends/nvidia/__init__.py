@@ -24,7 +24,7 @@ _NEEDS = {
     "rccl": ["nccl"],
     "roctx": ["nvtx"],
 }
-_KINDS = {b"p": "pointer", b"s": "signed", b"i": "integer", b"f": "float", b"v": "value"}
+_KINDS = {b"p": "pointer", b"s": "signed", b"i": "integer", b"f": "float", b"r": "record", b"v": "value"}
 
 
 @cache

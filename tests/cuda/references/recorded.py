@@ -22,7 +22,7 @@ def resolve(library, symbol):
 
 def argument(param, place):
     """A value, and the word that HIP must get for it, if it is to pass as it is."""
-    value, item = param["value"], param["value"].get("item", {})
+    value, item = param["value"], param["value"].get("item") or {}
     named = value if value["kind"] in ("enum", "struct") else item if item.get("kind") == "struct" else None
     kind = named and getattr(sys.modules[named["module"]], named["name"])
     if value["kind"] == "enum":
@@ -52,6 +52,7 @@ calls = {}
 for module in (driver, runtime):
     for name in module.__all__:
         plan = module._namespace.plan(name)
+        plan = plan["own"] if plan["kind"] == "two_forms" else plan
         if plan["kind"] == "function":
             given = [
                 argument(each, each["slot"]) for each in plan["params"] if each["need"] in ("required", "defaulted")

@@ -20,7 +20,7 @@ constexpr std::string_view BLANKS(" \t\r\n\0", 5);  // a cubin's copy of the PTX
 // The compiler declares every integer as unsigned, and before sm_100 every pointer too.
 char kind_of(std::string_view declaration) {
     auto has = [&](const char *word) { return declaration.find(word) != none; };
-    if (has("[")) return 'v';
+    if (has("[")) return 'r';
     return has(".ptr") ? 'p' : has(".f") ? 'f' : has(".s") ? 's' : has(".u") ? 'i' : 'v';
 }
 

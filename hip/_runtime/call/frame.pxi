@@ -1,0 +1,56 @@
+# The state of one call. It lives on the stack, and only the parts in use are initialized.
+
+cdef enum:
+    MAX_PARAMS = 48
+    KERNEL_CELLS = 64
+    RESULT_ROOMS = 2
+
+cdef extern from *:
+    """
+    typedef struct __attribute__((aligned(16))) { uint64_t low, high; } hipb_cell;
+    """
+    ctypedef struct Cell "hipb_cell":
+        uint64_t low
+        uint64_t high
+
+cdef struct Frame:
+    # Each of these arrays has an element for each C parameter.
+    Slot slots[MAX_PARAMS]  # what C receives
+    PyObject *given[MAX_PARAMS]  # the Python argument, or NULL if it was left out
+    Py_ssize_t sizes[MAX_PARAMS]  # the bytes behind a pointer, or UNKNOWN_SIZE
+    Cell cells[MAX_PARAMS]  # storage for a small value that is passed by pointer
+    PyObject *kept[MAX_PARAMS]  # the Kept of an argument that outlives the call
+
+    Cell kernel_room[2][KERNEL_CELLS]  # storage for `kernelParams` and for `extra`
+    Cell result_room[RESULT_ROOMS][16]  # storage for a struct result in one of the first parameters
+    Keep keep
+    PyObject *blamed  # the Param that a pending exception is about
+    bint counting  # this is the first of two calls, which asks how long the lists are
+
+    # These are used only while an expression is evaluated.
+    Py_ssize_t index  # the list element that is being checked
+    bint has_negative_stride
+    bint measures_backwards
+
+
+@cython.final
+@cython.internal
+cdef class Symbol:
+    """A C function that is looked up when it is first needed."""
+    cdef void *known
+    cdef object resolve
+    cdef str name
+
+    def __init__(self, resolve, name):
+        self.resolve, self.name = resolve, name
+
+    cdef inline void *address(self) except NULL:
+        if self.known == NULL:
+            self.known = <void *><uintptr_t>self.resolve(self.name)
+        return self.known
+
+
+cdef inline int point_at_cell(Frame *frame, int slot) noexcept:
+    frame.cells[slot] = Cell(0, 0)
+    frame.slots[slot].p, frame.sizes[slot] = &frame.cells[slot], UNKNOWN_SIZE
+    return 0

@@ -1,0 +1,54 @@
+# Kernel arguments in the form `(values, types)`, where the types are ctypes classes.
+
+cdef tuple values_and_types(tuple pair):
+    values, types = pair
+    if not isinstance(types, (tuple, list)) or len(types) != len(values):
+        raise TypeError(f"the {len(values)} values must be followed by a tuple of as many types")
+    return tuple(values), tuple(types)
+
+
+cdef ClassCache declared_types = ClassCache()
+
+
+cdef Place place_for(declared) except *:
+    """The place that a kernel would have for a parameter of the ctypes type `declared`."""
+    cdef PyObject *found = declared_types.get(<void *>declared)
+    known = <object>found if found else None
+    if known is None:
+        ctypes = sys.modules.get("ctypes")
+        if not (ctypes and isinstance(declared, type) and issubclass(declared, ctypes._SimpleCData)):
+            raise TypeError(f"expected a simple ctypes type or None as its type, got {declared!r}")
+        kind = SIGNED if declared._type_ == "u" else kind_of_code(declared._type_)
+        if kind == ANY_VALUE:
+            raise TypeError(f"no kernel takes a {declared.__name__}")
+        known = Signature([(0, ctypes.sizeof(declared), next(name for name in KINDS if KINDS[name] == kind))])
+        declared_types.put(declared, known)
+    return (<Signature>known).places[0]
+
+
+cdef int put_typed(Packing *packing, value, declared, Keep *keep) except -1:
+    """An integer fills the kernel's parameter whatever its declared width, which programs often get wrong."""
+    cdef uint64_t bits = 0
+    if declared is None:
+        return put_argument(packing, value, keep)
+    cdef Place place = place_for(declared)
+    if packing.place != NULL and packing.place.kind not in (RECORD, ANY_VALUE):
+        if (packing.place.kind == FLOAT) != (place.kind == FLOAT):
+            refuse_kind(packing.place, declared())
+    if type(value) is declared and place.kind != POINTER:
+        value = value.value
+    if place.kind == FLOAT:
+        store_float(value, &bits, place.size)
+        if packing.place != NULL and packing.place.size != place.size:
+            value = declared()  # the refusal should name the declared type
+        return put(packing, value, &bits, place.size, place.size)
+    if place.kind == POINTER and not PyLong_CheckExact(value):
+        # In this form, an object with `getPtr` is passed as the address of its own storage.
+        return put_memory(packing, value.getPtr() if hasattr(value, "getPtr") else value, keep)
+    place.number = number_of(EITHER_SIGN, place.size)
+    if isinstance(value, (bytes, str)):
+        value = ord(value)
+    bits = integer_bits(int(value) if isinstance(value, Pointer) else value, &place.number)
+    if packing.place != NULL and packing.place.number.size:
+        place.size = packing.place.size
+    return put(packing, value, &bits, place.size, place.size)

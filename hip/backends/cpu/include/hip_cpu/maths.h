@@ -80,6 +80,9 @@ namespace __hip {
 
 constexpr double kPi = 3.14159265358979323846, kSqrt2 = 1.41421356237309504880, kSqrtPi = 1.77245385090551602730;
 
+long double wide_j0(long double) __asm__("j0l"), wide_j1(long double) __asm__("j1l");
+long double wide_y0(long double) __asm__("y0l"), wide_y1(long double) __asm__("y1l");
+
 // sin(pi * (x + quarters / 2)), reduced exactly.
 inline double sin_of_turns(double x, int quarters) {
   x = fmod(x, 2);
@@ -90,10 +93,11 @@ inline double sin_of_turns(double x, int quarters) {
 }
 
 inline double scaled_erfc(double x) {
+  if (x < -27) return __builtin_inf();
   if (x < 25) return exp(x * x) * (1 + fma(x, x, -x * x)) * erfc(x);
   double sum = 1;
   for (int n = 15; n > 0; n -= 2) sum = 1 - sum * n / (2 * x * x);
-  return sum / (x * kSqrtPi);
+  return sum / kSqrtPi / x;
 }
 
 // Newton's method on log(erfc(x)), which is concave, and so it converges from any start.
@@ -112,16 +116,23 @@ inline double inverse_erf(double y) {
 }
 
 inline double bessel_i(int order, double x) {
-  double term = order ? x / 2 : 1, sum = term;
-  for (int k = 1; fabs(term) > fabs(sum) * 1e-17; ++k) sum += term *= x * x / (4.0 * k * (k + order));
+  if (fabs(x) > 720) return order ? x * __builtin_inf() : __builtin_inf();
+  long double term = order ? x / 2.0L : 1, sum = term;
+  for (int k = 1; term / sum > 1e-19; ++k) sum += term *= x / 2.0L * x / (2 * k * (k + order));
   return sum;
 }
 
+// In long double no square overflows, and the result and its reciprocal are rounded once.
 template <class T>
-double length(int count, const T* values) {
-  double total = 0;
-  for (int i = 0; i < count; ++i) total = hypot(total, double(values[i]));
+long double length(int count, const T* values) {
+  long double total = 0;
+  for (int i = 0; i < count; ++i) total = __builtin_hypotl(total, values[i]);
   return total;
+}
+
+inline long double length(double x, double y, double z = 0, double w = 0) {
+  const double values[] = {x, y, z, w};
+  return length(4, values);
 }
 
 }  // namespace __hip
@@ -132,26 +143,32 @@ double length(int count, const T* values) {
   __HIP_OVERLOAD_1(name)
 
 __HIP_DERIVED(rsqrt, 1 / sqrt(x))
-__HIP_DERIVED(rcbrt, 1 / cbrt(x))
+__HIP_DERIVED(rcbrt, 1 / __builtin_cbrtl(x))
 __HIP_DERIVED(sinpi, __hip::sin_of_turns(x, 0))
 __HIP_DERIVED(cospi, __hip::sin_of_turns(x, 1))
 __HIP_DERIVED(erfcx, __hip::scaled_erfc(x))
 __HIP_DERIVED(erfinv, __hip::inverse_erf(x))
 __HIP_DERIVED(erfcinv, fabs(1 - x) < 0.5 ? __hip::inverse_erf(1 - x) : __hip::inverse_erfc(x))
-__HIP_DERIVED(normcdf, erfc(-x / __hip::kSqrt2) / 2)
+__HIP_DERIVED(normcdf, __builtin_erfcl(-x / __builtin_sqrtl(2)) / 2)
 __HIP_DERIVED(normcdfinv, -__hip::kSqrt2* erfcinv(2 * x))
 __HIP_DERIVED(cyl_bessel_i0, __hip::bessel_i(0, x))
 __HIP_DERIVED(cyl_bessel_i1, __hip::bessel_i(1, x))
 
-#define __HIP_FOR_BOTH(T, f)                                                                  \
-  inline void sincospi##f(T x, T* s, T* c) { *s = sinpi##f(x), *c = cospi##f(x); }            \
-  inline T rhypot##f(T x, T y) { return 1 / hypot##f(x, y); }                                 \
-  inline T norm3d##f(T x, T y, T z) { return hypot##f(hypot##f(x, y), z); }                   \
-  inline T norm4d##f(T x, T y, T z, T w) { return hypot##f(hypot##f(x, y), hypot##f(z, w)); } \
-  inline T rnorm3d##f(T x, T y, T z) { return 1 / norm3d##f(x, y, z); }                       \
-  inline T rnorm4d##f(T x, T y, T z, T w) { return 1 / norm4d##f(x, y, z, w); }               \
-  inline T norm##f(int count, const T* values) { return __hip::length(count, values); }       \
-  inline T rnorm##f(int count, const T* values) { return 1 / __hip::length(count, values); }  \
+// The C library's own lose many digits near their zeros.
+__HIP_C double j0(double x) noexcept { return __hip::wide_j0(x); }
+__HIP_C double j1(double x) noexcept { return __hip::wide_j1(x); }
+__HIP_C double y0(double x) noexcept { return __hip::wide_y0(x); }
+__HIP_C double y1(double x) noexcept { return __hip::wide_y1(x); }
+
+#define __HIP_FOR_BOTH(T, f)                                                                 \
+  inline void sincospi##f(T x, T* s, T* c) { *s = sinpi##f(x), *c = cospi##f(x); }           \
+  inline T rhypot##f(T x, T y) { return 1 / __hip::length(x, y); }                           \
+  inline T norm3d##f(T x, T y, T z) { return __hip::length(x, y, z); }                       \
+  inline T norm4d##f(T x, T y, T z, T w) { return __hip::length(x, y, z, w); }               \
+  inline T rnorm3d##f(T x, T y, T z) { return 1 / __hip::length(x, y, z); }                  \
+  inline T rnorm4d##f(T x, T y, T z, T w) { return 1 / __hip::length(x, y, z, w); }          \
+  inline T norm##f(int count, const T* values) { return __hip::length(count, values); }      \
+  inline T rnorm##f(int count, const T* values) { return 1 / __hip::length(count, values); } \
   inline T powi##f(T x, int n) { return pow(double(x), double(n)); }
 
 __HIP_FOR_BOTH(float, f)

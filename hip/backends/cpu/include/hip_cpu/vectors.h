@@ -107,6 +107,14 @@ __HIP_VECTORS(double, double)
 #undef __HIP_VECTORS
 #undef __HIP_VECTOR
 
+// The CUDA layer renames the types above with -D and defines plain structs. This one must come before threadIdx.
+#ifdef __HIP_PLAIN_UINT3__
+#undef uint3
+struct uint3 {
+  unsigned x, y, z;
+};
+#endif
+
 struct dim3 {
   uint x, y, z;
   constexpr dim3(uint x = 1, uint y = 1, uint z = 1) : x(x), y(y), z(z) {}

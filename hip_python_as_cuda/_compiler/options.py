@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 # Each long name's short one.
 _VALUED = {
     "gpu-architecture": "arch", "offload-arch": "arch", "relocatable-device-code": "rdc", "std": "std", "ftz": "ftz",
-    "fmad": "fmad", "include-path": "I",
+    "fmad": "fmad", "include-path": "I", "builtin-move-forward": "builtin-move-forward",
+    "builtin-initializer-list": "builtin-initializer-list",
 }  # fmt: skip
 _DIRECTIVES = {"define-macro": "D", "undefine-macro": "U", "pre-include": "include"}
 _SWITCHES = {
@@ -18,7 +19,7 @@ _SWITCHES = {
 }  # fmt: skip
 # These tune NVIDIA's compiler, or allow less precision than HIP gives.
 _IGNORED_VALUED = re.compile(
-    r"dopt|maxrregcount|ptxas-options|Xptxas|prec-(sqrt|div)|builtin-[\w-]+|diag-\w+|(optimization|opt)-info|time"
+    r"dopt|maxrregcount|ptxas-options|Xptxas|prec-(sqrt|div)|diag-\w+|(optimization|opt)-info|time"
     r"|split-compile|modify-stack-limit|brief(-diagnostics|-diag)|version-ident|dQ|Ofast-compile|Ofc|frandom-seed"
     r"|(create|use)-pch|pch-[\w-]+|jump-table-density|jtd|fdevice-time-trace|instantiate-templates-in-pch"
 )
@@ -33,6 +34,7 @@ _OPTION = re.compile(r"--?([\w+-]+)(?:\s*[=\s]\s*(.*))?", re.S)
 _TARGET = re.compile(r"(?:sm|compute)_(\d{2,3})[af]?")
 _OLDEST_CAPABILITY = 75
 _FLAGS = {
+    "dc": ["-fgpu-rdc"],
     "G": ["-g"],
     "lineinfo": ["-gline-tables-only"],
     "w": ["-w"],
@@ -58,12 +60,16 @@ class Options:
     target: str = ""  # one of AMD's, if it was named
     capability: int = _OLDEST_CAPABILITY
     default_device: bool = False
+    # The parts of the C++ library that NVRTC supplies, unless the program brings its own.
+    built_in: dict[str, bool] = field(default_factory=lambda: {"MOVE_FORWARD": True, "INITIALIZER_LIST": True})
 
     def add(self, name: str, value: str) -> None:
         if name in _CHOICES:
             if value not in _CHOICES[name]:
                 raise BadOption(f"-{name} takes {' or '.join(_CHOICES[name])}, not {value!r}")
             self.flags += filter(None, [_CHOICES[name][value]])
+        elif name.startswith("builtin-"):
+            self.built_in[name.removeprefix("builtin-").replace("-", "_").upper()] = value != "false"
         elif name != "arch":
             self.flags.append(f"-{name}{value}")
         elif cuda := _TARGET.fullmatch(value):
@@ -115,7 +121,7 @@ def parse(given: list[str]) -> Options:
         if short := _short(name, _VALUED):
             options.add(short, value or _following(option, rest))
         elif short := _short(name, _SWITCHES):
-            options.flags += _FLAGS.get(short, []) + ["-fgpu-rdc"] * (short == "dc")
+            options.flags += _FLAGS.get(short, [])
             options.default_device |= short == "default-device"
         elif _IGNORED_VALUED.fullmatch(name):
             if not value:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from typing import Any
 
 from hip import check, hip, hiprtc
 from hip._loader import selection
-from hip_python_as_cuda._compiler import dialect, options
+from hip_python_as_cuda._compiler import dialect, messages, options
 
 _Status = hiprtc.hiprtcResult  # it has NVRTC's numbers
 
@@ -26,7 +27,8 @@ def _fetched(getter: Any, program: Any) -> bytes:
 
 class Program:
     def __init__(self, source: bytes, name: bytes, headers: dict[bytes, bytes]) -> None:
-        self._source, self._name, self._headers = source, name or b"default_program", headers
+        self._source, self._name = source.removeprefix(codecs.BOM_UTF8), name or b"default_program"
+        self._headers = {name: text.removeprefix(codecs.BOM_UTF8) for name, text in headers.items()}
         self._expressions: dict[bytes, bytes] = {}  # with the lowered name of each
         self._compiled = False
         self.log, self.ptx, self.cubin = b"\0", b"\0", b""
@@ -56,17 +58,29 @@ class Program:
         if backend == "nvidia":
             # That back end has CUDA's real headers, which ours would hide.
             flags = [each.replace(str(dialect.FOLDER), os.devnull) for each in words]
-            return self._run(dialect.after(directives, self._source), self._headers, flags, has_ptx=True)
-        parsed = options.parse(words)
-        target = [f"--offload-arch={parsed.target or _device_target()}"] if backend == "rocm" else []
-        for source in dialect.attempts(self._source, directives, parsed):
-            status = self._run(source, dialect.headers() | self._headers, target + parsed.flags, has_ptx=False)
+            start = os.fsencode("\n".join([*directives, "#line 1", ""]))
+            return self._run(start + self._source, self._headers, flags, has_ptx=True)
+        return self._compile_dialect(directives, options.parse(words), backend)
+
+    def _compile_dialect(self, directives: list[str], parsed: options.Options, backend: str) -> int:
+        flags = parsed.flags
+        if backend == "rocm":
+            flags = [f"--offload-arch={parsed.target or _device_target()}", *flags]
+        log_as_cuda = b""
+        for attempt in dialect.attempts(self._source, self._headers, directives, parsed, backend):
+            status = self._run(attempt.source, attempt.headers, attempt.flags + flags, has_ptx=False)
+            log = messages.tidied(self.log[:-1], self._headers | {self._name: self._source})
+            if attempt.is_cuda:
+                log_as_cuda = log
+            else:
+                log = log_as_cuda if status else messages.compiled_as_hip(log_as_cuda) + log
+            self.log = log + b"\0"
             if status != _Status.HIPRTC_ERROR_COMPILATION:
                 break
         return status
 
     def _run(self, source: bytes, headers: dict[bytes, bytes], flags: list[str], has_ptx: bool) -> int:
-        texts = [text or b"\n" for text in headers.values()]
+        texts = [text or b"\n" for text in headers.values()]  # hiprtc refuses an empty header.
         status, program = hiprtc.hiprtcCreateProgram(source, self._name, len(headers), texts, list(headers))
         if status:
             return status

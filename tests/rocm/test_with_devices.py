@@ -7,7 +7,7 @@ import pytest
 from tests.support.hsa import launcher
 
 ROOT = Path(__file__).parents[2]
-FOLDERS = ["tests/rocm/device"]
+FOLDERS = ["tests/rocm/device", "tests/cuda/dialect/test_sources.py"]
 
 
 @pytest.mark.parametrize("folder", FOLDERS)

@@ -1,23 +1,40 @@
-// CUDA's names for HIP's bfloat16.
+// CUDA's bfloat16 types.
 #pragma once
+#pragma GCC system_header
 
-#if __has_include(<hip/hip_bf16.h>)
-#include <hip/hip_bf16.h>
-typedef __hip_bfloat16 __nv_bfloat16;
-typedef __hip_bfloat162 __nv_bfloat162;
-#else
-// Without ROCm's headers there is only the built-in type, which has the operators.
-typedef hip_bfloat16 __nv_bfloat16;
-struct alignas(4) __nv_bfloat162 { __nv_bfloat16 x, y; };
+#include <cuda_fp16.h>
 
-__device__ inline __nv_bfloat16 __float2bfloat16(float x) { return __nv_bfloat16(x); }
-__device__ inline __nv_bfloat16 __float2bfloat16_rn(float x) { return __nv_bfloat16(x); }
-__device__ inline float __bfloat162float(__nv_bfloat16 x) { return float(x); }
-__device__ inline __nv_bfloat162 __floats2bfloat162_rn(float x, float y) {
-    return {__nv_bfloat16(x), __nv_bfloat16(y)};
-}
-__device__ inline float2 __bfloat1622float2(__nv_bfloat162 v) { return make_float2(float(v.x), float(v.y)); }
+#define __CUDA_BF16_H__
+#define __CUDA_BF16_TYPES_EXIST__
+
+#define _ONE __nv_bfloat16
+#define _TWO __nv_bfloat162
+#define _RAW __nv_bfloat16_raw
+#define _RAW2 __nv_bfloat162_raw
+#define _OTHER __half
+#define _NAMED(before, after) before##bfloat16##after
+#define _FORMAT __cuda::Bfloat16
+#ifdef __CUDA_NO_BFLOAT16_CONVERSIONS__
+#define _NO_CONVERSIONS
 #endif
+#ifdef __CUDA_NO_BFLOAT16_OPERATORS__
+#define _NO_OPERATORS
+#endif
+#ifdef __CUDA_NO_BFLOAT162_OPERATORS__
+#define _NO_PAIR_OPERATORS
+#endif
+#include "cuda_dialect/float16_type.h"
+#include "cuda_dialect/float16_functions.h"
+
+__CUDA_INLINE __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 x) { return {x, x}; }
 
 typedef __nv_bfloat16 nv_bfloat16;
 typedef __nv_bfloat162 nv_bfloat162;
+
+#define CUDART_ZERO_BF16 __ushort_as_bfloat16(0)
+#define CUDART_NEG_ZERO_BF16 __ushort_as_bfloat16(0x8000)
+#define CUDART_ONE_BF16 __ushort_as_bfloat16(0x3F80)
+#define CUDART_MIN_DENORM_BF16 __ushort_as_bfloat16(1)
+#define CUDART_MAX_NORMAL_BF16 __ushort_as_bfloat16(0x7F7F)
+#define CUDART_INF_BF16 __ushort_as_bfloat16(0x7F80)
+#define CUDART_NAN_BF16 __ushort_as_bfloat16(0x7FFF)

@@ -5,7 +5,8 @@
 
 namespace cooperative_groups {
 
-template <class Group, class _T, class Combine> __device__ _T reduce(const Group &group, _T value, Combine combine) {
+template <class _Group, class _T, class _Combine>
+__device__ _T reduce(const _Group &group, _T value, _Combine combine) {
     return group.shfl(inclusive_scan(group, value, combine), group.size() - 1);
 }
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import pickle
+from typing import TYPE_CHECKING
 
-from hip._runtime import core
+if TYPE_CHECKING:
+    from hip._runtime import core
 
 FORMAT = 1  # the class, and the struct's bytes
 

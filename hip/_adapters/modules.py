@@ -1,44 +1,41 @@
-"""Loaded code: its image is checked and kept, and on ROCm its kernels' signatures are noted."""
+"""Loading code. The image is checked and kept alive, and on ROCm each kernel's signature is read from it."""
 
 from __future__ import annotations
 
 import contextlib
 import ctypes
 import os
+import sys
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from hip._adapters import Call, Result, address_of, converted, releasing
 from hip._loader import selection
 from hip._runtime import core, lifetimes
-from hip._services import code_objects, signatures
+from hip._services import code_objects, compression, signatures
 
+TABLE = "modules"
 _UNBOUNDED = 2**40
 
 
 @dataclass
 class _Loaded:
-    notes: list[bytes]
-    image: object = None  # a library may load its code only when a kernel is asked for
-    functions: list[int] = field(default_factory=list)
+    """What is kept for a module or a library."""
 
-    @cached_property
-    def signatures(self) -> dict[str, signatures.Signature]:
-        try:
-            return code_objects.kernel_signatures(self.notes)
-        except ValueError:
-            return {}
+    kernels: code_objects.Kernels
+    image: object = None  # a library may read its image only when a kernel is asked for
+    functions: set[int] = field(default_factory=set)  # its keys in `signatures.known`
 
-
-TABLE = "modules"
+    def note(self, function: object, name: bytes) -> None:
+        if (signature := self.kernels.signature(name)) is not None:
+            signatures.known[address_of(function)] = signature
+            self.functions.add(address_of(function))
 
 
-def _notes(data: memoryview) -> list[bytes]:
-    with contextlib.suppress(ValueError):
-        return [] if selection.backend() else code_objects.metadata(data)
-    return []
+def _loaded(handle: object) -> _Loaded | None:
+    found: _Loaded | None = lifetimes.held(TABLE, address_of(handle), "loaded")
+    return found
 
 
 def _remember(result: Result, loaded: _Loaded) -> Result:
@@ -47,51 +44,93 @@ def _remember(result: Result, loaded: _Loaded) -> Result:
     return result
 
 
+def _checked_kernels(image: Any) -> code_objects.Kernels:
+    """Raises ValueError if the image is truncated. With damaged metadata, the kernels have no signatures."""
+    contents = compression.unpacked(memoryview(image).cast("B"))
+    code_objects.require_whole(contents)
+    if not selection.backend():
+        with contextlib.suppress(ValueError):
+            return code_objects.Kernels(code_objects.metadata(contents))
+    return code_objects.Kernels([])
+
+
 def _copy(image: Any) -> bytes | core.Pointer:
     """A copy ends in a NUL, which text needs, and cannot change under the library. A bare address stays as it is."""
     pointer, size = core.host_memory(image.encode() if isinstance(image, str) else image)
     if size < 0:
         return pointer
-    copy = ctypes.string_at(int(pointer), size)
-    code_objects.require_whole(memoryview(copy))
-    return copy
+    return bytes((ctypes.c_char * size).from_address(int(pointer)))
 
 
 def load_image(call: Call, **given: Any) -> Result:
     name = next(name for name in ("image", "fatbin", "fatCubin", "code") if name in given)
     given[name] = image = converted(_copy, call, name, given[name])
+    if isinstance(image, bytes):
+        kernels = converted(_checked_kernels, call, name, image)
+        return _remember(call(**given), _Loaded(kernels, image))
     result = call(**given)
-    if result[0] or not image:
-        return result
-    # If the library has just read it from a bare address, its own tables can be trusted for its size.
-    data = image if isinstance(image, bytes) else (ctypes.c_char * _UNBOUNDED).from_address(int(image))
-    return _remember(result, _Loaded(_notes(memoryview(data).cast("B")), image))
+    kernels = code_objects.Kernels([])
+    if not result[0] and image and not selection.backend():
+        # The library has accepted the image at this bare address, so its own tables can be trusted for its size.
+        with contextlib.suppress(ValueError):
+            kernels = _checked_kernels((ctypes.c_char * _UNBOUNDED).from_address(int(image)))
+    return _remember(result, _Loaded(kernels, image))
+
+
+def _file_contents(name: Any) -> bytes:
+    """Empty if there is no such regular file, or `name` is no name. The call itself reports that."""
+    with contextlib.suppress(OSError, TypeError, ValueError):
+        path = Path(os.fsdecode(core.CStr(name).encode()))
+        if path.is_file():
+            return path.read_bytes()
+    return b""
 
 
 def load_file(call: Call, **given: Any) -> Result:
-    result = call(**given)
-    if not result[0] and not selection.backend():
-        with contextlib.suppress(OSError):
-            path = core.CStr(given.get("fname", given.get("fileName"))).encode()
-            _remember(result, _Loaded(_notes(memoryview(Path(os.fsdecode(path)).read_bytes()))))
-    return result
+    if selection.backend():
+        return call(**given)
+    name = "fname" if "fname" in given else "fileName"
+    kernels = converted(_checked_kernels, call, name, _file_contents(given[name]))
+    return _remember(call(**given), _Loaded(kernels))
 
 
 def get_kernel(call: Call, **given: Any) -> Result:
     result = call(**given)
     owner, name = given.values()
-    if not result[0] and result[1] and (loaded := lifetimes.held(TABLE, address_of(owner), "loaded")):
-        signature = loaded.signatures.get(core.CStr(name).decode(errors="surrogateescape"))
-        if signature is not None and int(result[1]) not in loaded.functions:
+    if not result[0] and (loaded := _loaded(owner)):
+        loaded.note(result[1], core.CStr(name).encode())
+    return result
+
+
+def enumerate_kernels(call: Call, **given: Any) -> Result:
+    """The list may have gone into the program's own memory, so a second one is asked for."""
+    result = call(**given)
+    library, hip = given["library"], sys.modules[call.__module__]
+    if not result[0] and (loaded := _loaded(library)) and loaded.kernels.notes:
+        _, count = hip.hipLibraryGetKernelCount(library)
+        for kernel in call(numKernels=count, library=library)[1] or []:
+            status, name = hip.hipKernelGetName(kernel)
+            if not status:
+                loaded.note(kernel, bytes(name))
+    return result
+
+
+def function_of_symbol(call: Call, **given: Any) -> Result:
+    result = call(**given)
+    if not result[0] and not selection.backend():
+        signature = signatures.lookup(int(core.Pointer(*given.values())))
+        if signature is not None:
             signatures.known[int(result[1])] = signature
-            loaded.functions.append(int(result[1]))
     return result
 
 
 def unload(call: Call, **given: Any) -> Result:
-    module = address_of(*given.values())
-    loaded = lifetimes.held(TABLE, module, "loaded")
+    """The signatures go first, since another thread may be given the same addresses as soon as the call returns."""
+    (handle,) = given.values()
+    loaded = _loaded(handle)
     forgotten = {function: signatures.known.pop(function, []) for function in loaded.functions} if loaded else {}
-    result = releasing(TABLE, [module], call, given)
-    signatures.known.update(forgotten if result[0] else {})
-    return result
+    try:
+        return releasing(TABLE, [address_of(handle)], call, given)
+    finally:
+        if loaded and _loaded(handle) is loaded:  # the call failed
+            signatures.known.update(forgotten)

@@ -32,20 +32,28 @@ class _Reader:
 
     def value(self, depth: int) -> Any:
         tag = self.take(1)[0]
-        if tag < 0x80 or tag >= 0xE0:
-            return tag if tag < 0x80 else tag - 0x100
+        if tag < 0x80:
+            return tag
+        if tag >= 0xE0:
+            return tag - 0x100
         if tag in _CONSTANTS:
             return _CONSTANTS[tag]
         if tag in _NUMBERS:
             return self.number(_NUMBERS[tag])
-        if tag < 0xC0:
-            kind, length = ("map", tag & 15) if tag < 0x90 else ("list", tag & 15) if tag < 0xA0 else ("text", tag & 31)
+        if tag < 0x90:
+            kind, length = "map", tag - 0x80
+        elif tag < 0xA0:
+            kind, length = "list", tag - 0x90
+        elif tag < 0xC0:
+            kind, length = "text", tag - 0xA0
         elif tag in _SIZED:
             kind, length = _SIZED[tag][0], self.number(_SIZED[tag][1])
         else:
             raise ValueError(f"the metadata has the unknown tag {tag:#x}")
-        if kind in ("bytes", "text"):
-            return self.take(length) if kind == "bytes" else self.take(length).decode(errors="surrogateescape")
+        if kind == "bytes":
+            return self.take(length)
+        if kind == "text":
+            return self.take(length).decode(errors="surrogateescape")
         if depth == MAX_DEPTH:
             raise ValueError(f"the metadata is nested deeper than {MAX_DEPTH}")
         if kind == "list":

@@ -10,6 +10,7 @@ import pytest
 from hip._services import code_objects, message_pack
 from tests.rocm.support import under
 from tests.support import stand_ins
+from tests.support.bundles import bundled, compressed
 from tests.support.processes import python
 
 # By C++'s rules, with a float4 aligned to 16.
@@ -26,18 +27,12 @@ def signatures(data):
     return code_objects.kernel_signatures(code_objects.metadata(memoryview(data)))
 
 
-def bundled(members):
-    table, offset = b"", 4096
-    for member in members:
-        table += struct.pack("<QQQ", offset, len(member), 4) + b"hip-"
-        offset += len(member)
-    return (b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(members)) + table).ljust(4096, b"\0") + b"".join(
-        members
-    )
-
-
 def test_signatures(objects):
-    for data in [*objects, bundled([b"", *objects])]:
+    for data in [
+        *objects,
+        bundled([b"", *objects]),
+        *(compressed(bundled(objects), each) for each in ("zlib", "zstd")),
+    ]:
         assert signatures(data) == {"mixed": MIXED, "none": []}
 
 
@@ -46,7 +41,12 @@ def test_what_is_no_code_object_has_no_signatures():
 
 
 def test_every_shortened_copy_is_refused(objects):
-    for data in (objects[0], bundled(objects)):
+    for data in (
+        objects[0],
+        bundled(objects),
+        compressed(bundled(objects), "zlib"),
+        compressed(bundled(objects), "zstd"),
+    ):
         for length in range(24, len(data), 61):
             with pytest.raises(ValueError, match="cut short"):
                 signatures(data[:length])
@@ -62,8 +62,21 @@ def test_damage_gives_a_sound_signature_or_a_value_error(objects):
         with contextlib.suppress(ValueError):
             found = signatures(bytes(damaged))
             refused -= 1
-            assert all(0 <= offset <= offset + size <= 32768 for each in found.values() for offset, size, _ in each)
+            assert all(0 <= offset <= offset + size for each in found.values() for offset, size, _ in each)
     assert 300 < refused < 2700
+
+
+@pytest.mark.parametrize("method", ["zlib", "zstd"])
+def test_a_compressed_bundle_that_is_damaged_or_holds_a_truncated_one_is_refused(objects, method):
+    packed = compressed(bundled(objects), method)
+    for wrong_size in (100, 10**6):
+        with pytest.raises(ValueError, match="damaged"):
+            signatures(packed[:16] + struct.pack("<Q", wrong_size) + packed[24:])
+    with pytest.raises(ValueError, match="damaged"):
+        signatures(packed[:32] + bytes(len(packed) - 32))
+    with pytest.raises(ValueError, match="cut short"):
+        signatures(compressed(bundled(objects)[:-1], method))
+    assert signatures(packed[:16] + struct.pack("<Q", 2**31 + 1) + packed[24:]) == {}, "past the limit, it is not read"
 
 
 @pytest.mark.parametrize(("data", "reason"), [(b"\x91" * 100_000, "nested"), (b"\xdd\xff\xff\xff\xff", "ends early")])

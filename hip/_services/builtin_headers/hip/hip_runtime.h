@@ -1,0 +1,1 @@
+// hiprtc has this header's declarations built in. This file stands in for it where ROCm's headers are not installed.

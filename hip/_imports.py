@@ -7,6 +7,7 @@ during shutdown. By then CPython has emptied `sys.modules` and switched the impo
 from __future__ import annotations
 
 import atexit
+import builtins
 import sys
 
 TYPE_CHECKING = False
@@ -17,6 +18,7 @@ _IMPORT_SYSTEM = ("meta_path", "path", "path_hooks", "path_importer_cache")
 # The program's own modules are not saved, since a reference to one would delay its finalizers.
 _SAVED_PACKAGES = {"hip", "hip_python_as_cuda", "numpy", "scipy", "ml_dtypes", *sys.stdlib_module_names} - {"__main__"}
 
+_open = builtins.open  # shutdown removes it, and the standard library's own modules need it
 _saved_system: dict[str, Any] = {}
 _saved_modules: dict[str, Any] = {}
 
@@ -36,6 +38,7 @@ def revive() -> None:
     if sys.meta_path is None:
         vars(sys).update(_saved_system)
         sys.modules.update(_saved_modules)
+        builtins.open = _open
 
 
 def import_late(name: str) -> Any:

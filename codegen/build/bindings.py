@@ -32,7 +32,9 @@ def _python_layer(build: Build, name: str) -> Target:
     build.install(f"hip/{name}.pyi", stubs.StubWriter(plan).text([each for each in entries if each[0] != "_"]))
     build.install(f"hip/c{name}.pyi", stubs.C_LAYER)
     build.install(f"hip/{name}.pxd", python_layer.pxd(plan))
-    return Target(f"hip.{name}", [build.install(f"hip/{name}.pyx", python_layer.pyx(plan))], ["-O1"])
+    source = build.install(f"hip/{name}.pyx", python_layer.pyx(plan))
+    # GCC would note, for each wide vector type, that its ABI changed in version 4.6.
+    return Target(f"hip.{name}", [source], ["-O1", "-Wno-psabi"] if name == "hip" else ["-O1"])
 
 
 def abi_headers(build: Build) -> list[Target]:

@@ -27,4 +27,4 @@ class Entry(NamedTuple):
     other_generations: list[Generation]
     backend_symbols: dict[str, str]  # overrides `symbols` for the back ends; "" for a function that they cannot serve
     translate: Callable[[bytes, int], int]  # from a function's name and a back end's address to the address to call
-    other_sonames: Sequence[str] = ()  # the library under other names, which are tried before `soname`
+    other_sonames: Sequence[str] = ()  # the library under other names, used if one is loaded or `soname` is absent

@@ -7,7 +7,6 @@ import itertools
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from io import FileIO
 
 SYSTEM = ""  # as a folder: wherever the dynamic linker looks
 _HEX = "0123456789abcdef"
@@ -26,8 +25,8 @@ class NotFound(RuntimeError):
 def mapped_files() -> list[str]:
     """The shared libraries that this process has loaded."""
     try:
-        with FileIO("/proc/self/maps") as maps:  # the built-in `open` is gone while Python exits
-            lines = os.fsdecode(maps.readall()).split("\n")
+        with open("/proc/self/maps", "rb") as maps:
+            lines = os.fsdecode(maps.read()).split("\n")
     except OSError:
         return []
     return list(dict.fromkeys(line.split(None, 5)[-1] for line in lines if ".so" in line))

@@ -62,9 +62,15 @@ class Library:
             if _contains_hiprtc(runtime):
                 return runtime
         for soname in self.entry.other_sonames:
-            with contextlib.suppress(discovery.NotFound):
+            if discovery.loaded_copies(soname.partition(".so")[0]):  # as when a profiler has preloaded it
                 return rocm.open_library(soname)
-        return rocm.open_library(self.entry.soname)
+        try:
+            return rocm.open_library(self.entry.soname)
+        except discovery.NotFound:
+            for soname in self.entry.other_sonames:
+                with contextlib.suppress(discovery.NotFound):
+                    return rocm.open_library(soname)
+            raise
 
     def open(self) -> tuple[ctypes.CDLL, Guard]:
         """ROCm's own library, and what is known of its version."""

@@ -159,3 +159,16 @@ def test_every_declaration_is_usable_without_the_gil(tmp_path):
     run(["c++", "-xc++", "-std=c++20", *real_flags(), *real, *check], cwd=tmp_path)
     generated = (tmp_path / "uses.c").read_text()
     assert all(f"hipb_{function}(" in generated for name in libraries for function in store[name].functions)
+
+
+def test_a_first_call_works_while_python_exits(user):
+    program = """
+        import user
+        from hip import hip
+        hip.hipInit(0)
+        class Owner:
+            def __del__(self):
+                print(user.round_trip(b"abc"))
+        owner = Owner()
+    """
+    assert python(program, cwd=user, HIP_PYTHON_BACKEND="cpu") == ["(0, b'abc')"]

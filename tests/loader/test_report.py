@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 from codegen.description import generations
 from tests.support.processes import run
@@ -55,3 +56,20 @@ def test_a_wrong_back_end_is_a_problem_and_no_traceback():
     text, facts = report(HIP_PYTHON_BACKEND="opencl")
     assert "'opencl'" in facts["problems"][0]
     assert f"Problem: {facts['problems'][0]}" in text
+
+
+def test_the_json_keeps_every_key_of_the_released_format(tmp_path):
+    """The sample is a part of what version 0.1.0 printed for the same stand-in runtime."""
+    released = json.loads((Path(__file__).with_name("released") / "report.json").read_text())
+    runtime(tmp_path, 2, "libamdhip64.so.6", DEVICES + stores("hipRuntimeGetVersion", 60443484))
+    _, facts = report(ROCM_PATH=tmp_path)
+
+    def types(table):
+        return {key: type(value) for key, value in table.items()}.items()
+
+    assert types(released) <= types(facts)
+    assert types(released["libraries"]["hip"]) <= types(facts["libraries"]["hip"])
+    absent = next(each for each in facts["libraries"].values() if not each["path"] and each["described"])
+    assert types(released["libraries"]["hipfft"]) <= types(absent)
+    for key in ("format", "backend", "devices", "problems"):
+        assert facts[key] == released[key]

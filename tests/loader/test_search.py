@@ -152,3 +152,65 @@ def test_threads_may_race_to_the_first_call(tmp_path):
         print(*ThreadPoolExecutor(32).map(first_call, range(32)), sep="\\n")
     """
     assert python(program, ROCM_PATH=tmp_path) == ["3", "1"] * 16
+
+
+def hipconfig(prefix):
+    program = prefix / "bin" / "hipconfig"
+    program.parent.mkdir(parents=True)
+    program.write_text("#!/bin/sh\n")
+    program.chmod(0o755)
+    return program
+
+
+def pytorch(site, count):
+    """As in its wheel, the runtime's file has no version in its name, and is loaded by its path."""
+    runtime(site / "torch", count, "libamdhip64.so", soname="libamdhip64.so.7")
+    (site / "torch/__init__.py").write_text("import ctypes; ctypes.CDLL(__path__[0] + '/lib/libamdhip64.so')")
+
+
+def test_a_call_before_import_torch_uses_the_runtime_in_its_wheel(tmp_path):
+    pytorch(tmp_path / "site", 5)
+    runtime(tmp_path / "site/_rocm_sdk_core", 4)
+    runtime(tmp_path / "system", 3)
+    program = f"""
+        import sys; sys.path.append({str(tmp_path / "site")!r})
+        {COUNT}
+        import torch
+        print(len({{line.split()[-1] for line in open("/proc/self/maps") if "libamdhip64" in line}}))
+    """
+    assert python(program, LD_LIBRARY_PATH=tmp_path / "system/lib") == ["5", "1"]
+
+
+@pytest.mark.parametrize("loaded_by_the_program", [True, False])
+def test_other_libraries_come_from_beside_the_runtime(tmp_path, loaded_by_the_program):
+    ours = runtime(tmp_path / "ours", 1)
+    for prefix, version in (("ours", 11), ("other", 22)):
+        library(tmp_path / prefix / "lib/libhipfft.so.0", stores("hipfftGetVersion", version))
+    start = f"import ctypes; ctypes.CDLL({str(ours)!r})" if loaded_by_the_program else ""
+    settings = {"ROCM_PATH": tmp_path / "other", "HIP_PYTHON_BACKEND": "rocm"}
+    if not loaded_by_the_program:
+        settings["HIP_PATH"] = tmp_path / "ours"
+    assert python(f"{start}\nfrom hip import hipfft; print(hipfft.hipfftGetVersion()[1])", **settings) == ["11"]
+
+
+# The machine's own ROCm, if it has one on the system's search path, must not be found.
+WITHOUT_THE_SYSTEM = "from hip._loader import discovery, rocm; discovery.SYSTEM = '/absent'; "
+
+
+@pytest.mark.parametrize("through_a_link", [False, True])
+def test_the_prefix_of_hipconfig_is_searched(tmp_path, through_a_link):
+    runtime(tmp_path / "clr 7.2", 6)
+    program = hipconfig(tmp_path / "clr 7.2")
+    if through_a_link:
+        (tmp_path / "hipconfig").symlink_to(program)
+    folder = tmp_path if through_a_link else program.parent
+    assert python(WITHOUT_THE_SYSTEM + COUNT, PATH=f"/absent::{folder}/") == ["6"]
+
+
+def test_the_newest_core_folder_under_opt_rocm_is_searched(tmp_path):
+    for count, name in enumerate(["core-10.0", "core-7.14", "core-7.9"], 1):
+        runtime(tmp_path / name, count)
+    program = f"{WITHOUT_THE_SYSTEM}rocm._DEFAULT_PREFIX = {str(tmp_path)!r}; {COUNT}"
+    assert python(program, PATH="") == ["1"]
+    runtime(tmp_path, 4)
+    assert python(program, PATH="") == ["4"]

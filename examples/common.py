@@ -35,7 +35,9 @@ def compile_source(source: str, *, for_linking: bool = False, target: str = "") 
     """A code object for the current device, or else bitcode that the linker takes."""
     program = check(hiprtc.hiprtcCreateProgram(source, "example.hip", 0, [], []))
     try:
-        options = [f"--offload-arch={target or architecture()}", *["-fgpu-rdc"] * for_linking]
+        options = [f"--offload-arch={target or architecture()}"]
+        if for_linking:
+            options.append("-fgpu-rdc")
         (status,) = hiprtc.hiprtcCompileProgram(program, len(options), options)
         if status != hiprtc.hiprtcResult.HIPRTC_SUCCESS:
             raise RuntimeError(f"{status}\n{check(hiprtc.hiprtcGetProgramLog(program))}")

@@ -1,17 +1,16 @@
 """Each example checks its own result, and prints only after that."""
 
-import os
 import sys
 from pathlib import Path
 
 import pytest
 
 from hip import check, hip
+from tests.support.backend import BACKEND, ON_ROCM
 from tests.support.collectives import mpiexec
 from tests.support.processes import run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-BACKEND = os.environ["HIP_PYTHON_BACKEND"]
 APART = {"common.py", "linking_llvm_ir.py", "mpi_all_reduce.py"}
 PLAIN = [*sorted({file.name for file in EXAMPLES.glob("*.py")} - APART), "cython_module/run.py"]
 
@@ -33,5 +32,8 @@ def test_all_reduce_over_mpi(tmp_path):
 
 
 def test_llvm_ir_runs_on_rocm_and_says_so_elsewhere(tmp_path):
-    done = example("linking_llvm_ir.py", tmp_path, check=BACKEND == "rocm")
-    assert "triangular numbers" in done.stdout if BACKEND == "rocm" else "needs an AMD GPU" in done.stderr
+    done = example("linking_llvm_ir.py", tmp_path, check=ON_ROCM)
+    if ON_ROCM:
+        assert "triangular numbers" in done.stdout
+    else:
+        assert "needs an AMD GPU" in done.stderr

@@ -131,10 +131,10 @@ def test_modes_read_back(blas, kind, mode):
     assert check(getattr(hipblas, f"hipblasGet{kind}Mode")(blas)) == value
 
 
-@pytest.mark.parametrize("suffix", ["", "Async"])
-def test_strided_transfers(upload, rng, suffix):
+@pytest.mark.parametrize(("suffix", "stream_argument"), [("", []), ("Async", [None])])
+def test_strided_transfers(upload, rng, suffix, stream_argument):
     def transfer(name, *arguments):
-        check(getattr(hipblas, f"hipblas{name}{suffix}")(*arguments, *[None] * bool(suffix)))
+        check(getattr(hipblas, f"hipblas{name}{suffix}")(*arguments, *stream_argument))
         check(hip.hipDeviceSynchronize())
 
     source, target, vector = np.asfortranarray(rng.random((5, 4))), np.zeros((7, 4), order="F"), np.zeros(12)

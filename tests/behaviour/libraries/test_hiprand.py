@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from hip import check, hip, hiprand
+from tests.support.backend import ON_ROCM
 from tests.support.queues import held
 
 Status = hiprand.hiprandStatus
@@ -13,6 +14,7 @@ DISTRIBUTIONS = {
     "LogNormal": ((0.5, 0.25), stats.lognorm(0.25, scale=np.exp(0.5))),
 }
 COUNT = 20000
+two_kinds = pytest.mark.parametrize("kind", ["DEFAULT", "PHILOX4_32_10"])
 
 
 @pytest.fixture
@@ -56,7 +58,7 @@ def test_a_seed_decides_the_numbers(generator, draw, kind):
 @pytest.mark.device_results
 @pytest.mark.parametrize(("suffix", "dtype"), [("", np.float32), ("Double", np.float64)])
 @pytest.mark.parametrize("name", DISTRIBUTIONS)
-@pytest.mark.parametrize("kind", ["DEFAULT", "PHILOX4_32_10"])
+@two_kinds
 def test_distribution(generator, draw, kind, name, suffix, dtype):
     parameters, distribution = DISTRIBUTIONS[name]
     numbers = draw(generator(kind), name + suffix, dtype, *parameters)
@@ -67,8 +69,9 @@ def test_distribution(generator, draw, kind, name, suffix, dtype):
 
 @pytest.mark.device_results
 @pytest.mark.parametrize("mean", [0.5, 30.0, 5000.0])
-def test_poisson(generator, draw, mean):
-    numbers = draw(generator(), "Poisson", np.uint32, mean)
+@two_kinds
+def test_poisson(generator, draw, kind, mean):
+    numbers = draw(generator(kind), "Poisson", np.uint32, mean)
     assert abs(numbers.mean() - mean) < 5 * np.sqrt(mean / COUNT)
     assert numbers.var() == pytest.approx(mean, rel=0.1)
 
@@ -96,14 +99,25 @@ def test_a_host_generator_gives_the_devices_numbers(generator, draw):
 
 
 @pytest.mark.device_results
-def test_numbers_come_in_the_streams_order(generator, upload, stream):
-    source, output = generator(), upload(np.zeros(100))
+@two_kinds
+def test_numbers_come_in_the_streams_order(generator, upload, stream, kind):
+    source, output = generator(kind), upload(np.zeros(100))
     check(hiprand.hiprandSetStream(source, stream))
     check(hiprand.hiprandGenerateUniformDouble(source, output, 50))
     check(hip.hipStreamSynchronize(stream))
     with held(stream):
         check(hiprand.hiprandGenerateUniformDouble(source, output, 100))
         assert not output.get()[50:].any()
+    assert output.get().all()
+
+
+def test_an_unread_error_of_the_runtime_fails_the_next_launch_on_rocm(generator, upload):
+    source, output = generator("PHILOX4_32_10"), upload(np.zeros(4, np.uint32))
+    hip.hipSetDevice(-1)
+    expected = Status.HIPRAND_STATUS_LAUNCH_FAILURE if ON_ROCM else Status.HIPRAND_STATUS_SUCCESS
+    assert hiprand.hiprandGenerate(source, output, 4)[0] == expected
+    hip.hipGetLastError()
+    check(hiprand.hiprandGenerate(source, output, 4))
     assert output.get().all()
 
 

@@ -49,7 +49,7 @@ class Lapack:
             **given,
         }
         for key, array in arrays.items():
-            rows = [(0, PADDING * (array.ndim > 1))] + [(0, 0)] * (array.ndim - 1)
+            rows = [(0, PADDING if array.ndim > 1 else 0)] + [(0, 0)] * (array.ndim - 1)
             values[key] = self.upload(np.pad(array, rows, constant_values=5))
             values[f"ld{key.lower()}"] = len(array) + PADDING
         self.counts = np.full(1, -77, np.int32)

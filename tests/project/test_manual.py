@@ -22,7 +22,8 @@ def test_page(page, tmp_path):
     runner = (
         ["-m", "hip_python_as_cuda"] if re.search(r"^(from|import) (cuda|cudnn)\b", "".join(PAGES[page]), re.M) else []
     )
-    done = run([sys.executable, *runner, "page.py"], cwd=tmp_path, HIP_PYTHON_BACKEND=os.environ["HIP_PYTHON_BACKEND"])
+    backend = "cpu" if page.startswith("cpu") else os.environ["HIP_PYTHON_BACKEND"]
+    done = run([sys.executable, *runner, "page.py"], cwd=tmp_path, HIP_PYTHON_BACKEND=backend)
     assert done.stdout.endswith("the end\n")
 
 

@@ -170,6 +170,12 @@ class Compiler:
             raise Misfit(f"{_path(pointer)} is no pointer")
         return [operation, place.slot, self._code(self._tree(spelling) if spelling else resolved.to, _path(pointer))]
 
+    def _element_size(self, pointer: ast.expr) -> int:
+        resolved = self.scope.resolve(self.place(_path(pointer)).type)
+        if not isinstance(resolved, Pointer):
+            raise Misfit(f"{_path(pointer)} is no pointer")
+        return self.scope.sizeof(resolved.to) or 1
+
     def _ask(self, function: ast.expr, handle: ast.expr, index: ast.expr | None = None) -> Expression:
         if _path(function) not in self.scope.functions:
             raise Misfit(f"there is no function {_path(function)!r}")
@@ -198,6 +204,8 @@ class Compiler:
                 return self._recall(*nodes)
             case "size":
                 return _map_types(self._tree(*nodes), self._size)
+            case "element_size":
+                return self._element_size(*nodes)
             case "on_rocm":
                 return ["<", 0, rocm_version]
             case "before":

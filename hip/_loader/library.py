@@ -29,6 +29,7 @@ class Library:
         """`chosen_file` gives the present value of `c<library>.DLL`."""
         self.entry = entry
         self._chosen_file = chosen_file
+        self._revive = revive  # this module's globals may be cleared by the time that it is needed
         self._opened: tuple[ctypes.CDLL, Guard] | None = None
 
     def override(self) -> str | None:
@@ -90,7 +91,7 @@ class Library:
 
     def address(self, function: str) -> int:
         """Users' compiled modules call this method by name, so its name and meaning must not change."""
-        revive()
+        self._revive()
         symbol = self.entry.symbols.get(function, function)
         if self.override() is None and (backend := selection.backend()):
             return self._address_in_backend(backend, function, self.entry.backend_symbols.get(function, symbol))

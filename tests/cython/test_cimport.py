@@ -14,6 +14,7 @@ from codegen.emit.c_text import declare
 from codegen.extract import headers
 from codegen.files import ROOT
 from codegen.names import cython_name
+from tests.support.hsa import launcher
 from tests.support.processes import python, run
 from tests.support.real_headers import include
 
@@ -161,14 +162,17 @@ def test_every_declaration_is_usable_without_the_gil(tmp_path):
     assert all(f"hipb_{function}(" in generated for name in libraries for function in store[name].functions)
 
 
-def test_a_first_call_works_while_python_exits(user):
-    program = """
-        import user
+@pytest.mark.parametrize("holder", ["owner", "user.owner"])
+def test_a_first_call_works_while_python_exits(user, holder):
+    """A compiled module's variables go last, after the globals of every module that was imported after it."""
+    program = f"""
+        import os, user
         from hip import hip
         hip.hipInit(0)
         class Owner:
-            def __del__(self):
-                print(user.round_trip(b"abc"))
-        owner = Owner()
+            def __del__(self, round_trip=user.round_trip, write=os.write):
+                write(1, repr(round_trip(b"abc")).encode())
+        {holder} = Owner()
     """
     assert python(program, cwd=user, HIP_PYTHON_BACKEND="cpu") == ["(0, b'abc')"]
+    assert launcher.python(program, cwd=user) == ["(0, b'abc')"]

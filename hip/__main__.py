@@ -94,10 +94,10 @@ def collect() -> dict[str, Any]:
         "problems": [],
     }
     try:
-        facts["backend"] = selection.choice()._asdict()
+        facts["backend"] = vars(selection.choice())
         selection.backend()
         facts["libraries"] = {name: _library(each) for name, each in libraries.items()}
-        facts["backend"] = selection.choice()._asdict()  # finding any of ROCm's libraries settles it
+        facts["backend"] = vars(selection.choice())  # finding any of ROCm's libraries settles it
         if facts["libraries"]["hip"]["path"]:
             facts["devices"] = _devices(libraries["hip"])
     except RuntimeError as error:

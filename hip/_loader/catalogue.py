@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from types import SimpleNamespace
 
 
-class Generation(NamedTuple):
+class Generation:
     """How the library in one version of ROCm differs from the one that the bindings describe."""
 
-    rocm: str  # such as "6.4"
-    soname: str
-    changed: dict[str, str]  # the functions whose ABI is not the bindings', each with the reason
-    symbols: dict[str, str]  # unchanged functions that it exports under another symbol
+    def __init__(self, rocm: str, soname: str, changed: dict[str, str], symbols: dict[str, str]) -> None:
+        self.rocm = rocm  # such as "6.4"
+        self.soname = soname
+        self.changed = changed  # the functions whose ABI is not the bindings', each with the reason
+        self.symbols = symbols  # unchanged functions that it exports under another symbol
 
 
-class Entry(NamedTuple):
+class Entry(SimpleNamespace):
+    """Its fields are given by keyword."""
+
     name: str  # such as "hipblas"
     version: str  # of the headers that the bindings describe
     rocm: str  # the version of HIP that those headers came with, such as "7.2"

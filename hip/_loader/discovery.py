@@ -95,6 +95,11 @@ def listing(folder: str) -> list[str]:
         return []
 
 
+def version_numbers(text: str) -> tuple[int, ...]:
+    """The runs of digits in a version or a file's name."""
+    return tuple(map(int, "".join(each if each in "0123456789" else " " for each in text).split()))
+
+
 def _is_copy(file_name: str, stem: str) -> bool:
     """Wheels rename the libraries that they bundle to `libname-1a2b3c4d.so.N`, and builds from git add a commit."""
     name, dot_so, version = file_name.partition(".so")
@@ -109,8 +114,10 @@ def _candidates(folder: str, sonames: Sequence[str], stem: str) -> Iterator[str]
         yield from sonames
         return
     present = [name for name in listing(folder) if _is_copy(name, stem)]
-    others = sorted(set(present) - set(sonames), key=lambda name: [part.zfill(9) for part in name.split(".")])
-    for name in [name for name in sonames if name in present] + others[::-1]:
+    others = sorted(
+        (name for name in present if name not in sonames), key=lambda name: version_numbers(name.partition(".so")[2])
+    )
+    for name in [*(name for name in sonames if name in present), *reversed(others)]:
         yield os.path.join(folder, name)
 
 

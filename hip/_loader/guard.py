@@ -4,24 +4,18 @@ from __future__ import annotations
 
 import ctypes
 import os
-import re
-import shlex
-import warnings
 
 from hip._loader import discovery
 from hip._loader.catalogue import Entry, Generation
+from hip._loader.discovery import version_numbers
 
 _VERSION_CALL = "hipRuntimeGetVersion"
 _UNRELEASED = "unreleased"  # the version of a description that was not made from a release's headers
 _warned: dict[str, object] = {}
 
 
-def _numbers(version: str) -> tuple[int, ...]:
-    return tuple(map(int, re.findall(r"\d+", version)))
-
-
 def _so_numbers(file: str) -> tuple[int, ...]:
-    return _numbers(os.path.basename(file).partition(".so")[2].partition("-")[0])
+    return version_numbers(os.path.basename(file).partition(".so")[2].partition("-")[0])
 
 
 def hip_version(library: ctypes.CDLL) -> tuple[int, ...]:
@@ -52,7 +46,7 @@ def _plausible(known: list[Generation], number: tuple[int, ...], hip: tuple[int,
     if not hip:
         return known[:1] if known[0] in near else near
     for length in (1, 2):
-        near = _around(near, [_numbers(each.rocm)[:length] for each in near], hip[:length])
+        near = _around(near, [version_numbers(each.rocm)[:length] for each in near], hip[:length])
     return near
 
 
@@ -89,7 +83,7 @@ class Guard:
 
         self.path = discovery.path_of(library)
         self.bindings = " ".join(filter(None, [entry.name, entry.version, f"for HIP {entry.rocm}"]))
-        self.generations = sorted(_plausible(known, number, hip), key=lambda each: _numbers(each.rocm))
+        self.generations = sorted(_plausible(known, number, hip), key=lambda each: version_numbers(each.rocm))
         if not hip:
             self.found = "as with HIP " + " or ".join(dict.fromkeys(each.rocm for each in self.generations))
         elif entry.name == "hip":
@@ -116,6 +110,8 @@ class Guard:
 
     def rebuild(self) -> str:
         """Advice on how to build for the library that was found."""
+        import shlex
+
         folder = shlex.quote(_prefix_with_headers(self.path) or "/path/to/that/rocm")
         return (
             "Rebuild for that ROCm, in hip-bindings' source: "
@@ -124,6 +120,8 @@ class Guard:
 
     def warn_once(self) -> None:
         if self.warning and _warned.setdefault(self._doubt, self) is self:
+            import warnings
+
             warnings.warn(self.warning, RuntimeWarning, stacklevel=4)
 
     def changed(self) -> dict[str, str]:

@@ -6,7 +6,6 @@ none can deadlock with the dynamic linker's own lock.
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import os
 from collections.abc import Callable
@@ -69,8 +68,10 @@ class Library:
             return rocm.open_library(self.entry.soname)
         except discovery.NotFound:
             for soname in self.entry.other_sonames:
-                with contextlib.suppress(discovery.NotFound):
+                try:
                     return rocm.open_library(soname)
+                except discovery.NotFound:
+                    continue
             raise
 
     def open(self) -> tuple[ctypes.CDLL, Guard]:

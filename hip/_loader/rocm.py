@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import os
-import re
 
 from hip._loader import discovery
 from hip._version import HIP_VERSION_TUPLE
@@ -32,7 +30,7 @@ def _hipconfig_prefixes() -> list[str]:
 def _default_prefixes() -> list[str]:
     """AMD's newer packages install each version in a folder of its own, `core-<version>`. The newest comes first."""
     cores = [name for name in discovery.listing(_DEFAULT_PREFIX) if name.startswith("core-")]
-    cores.sort(key=lambda name: [int(number) for number in re.findall(r"\d+", name)], reverse=True)
+    cores.sort(key=discovery.version_numbers, reverse=True)
     return [_DEFAULT_PREFIX, *(os.path.join(_DEFAULT_PREFIX, name) for name in cores)]
 
 
@@ -80,6 +78,7 @@ def open_library(soname: str) -> ctypes.CDLL:
 
 def runtime() -> ctypes.CDLL | None:
     """The HIP runtime, which is loaded if it was not; None if there is none."""
-    with contextlib.suppress(discovery.NotFound):
+    try:
         return open_library(f"{_RUNTIME}.so.{HIP_VERSION_TUPLE[0]}")
-    return None
+    except discovery.NotFound:
+        return None

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-from typing import NamedTuple, Protocol, cast
 
 from hip._imports import import_late
 from hip._loader import discovery, rocm
@@ -12,33 +10,38 @@ from hip._loader import discovery, rocm
 VARIABLE = "HIP_PYTHON_BACKEND"
 NAMES = ("rocm", "nvidia", "cpu")
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Protocol
 
-class Backend(Protocol):
-    """The module `hip.backends.<name>`."""
+    class Backend(Protocol):
+        """The module `hip.backends.<name>`."""
 
-    def resolve(self, library: str, symbol: str) -> int | None:
-        """The address of a C function with ROCm's ABI; None if the back end lacks it."""
+        def resolve(self, library: str, symbol: str) -> int | None:
+            """The address of a C function with ROCm's ABI; None if the back end lacks it."""
 
-    def kernel_signature(self, function: int) -> list[tuple[int, int, str]] | None:
-        """The offset, size and kind of each parameter of a `hipFunction_t`; None if they are not known.
+        def kernel_signature(self, function: int) -> list[tuple[int, int, str]] | None:
+            """The offset, size and kind of each parameter of a `hipFunction_t`; None if they are not known.
 
-        A kind is "pointer", "signed", "unsigned", "float" or "record" (a struct or a vector). Where less is known, it
-        is "integer" (any of the first three) or "value" (anything).
-        """
+            A kind is "pointer", "signed", "unsigned", "float" or "record" (a struct or a vector). Where less is known,
+            it is "integer" (any of the first three) or "value" (anything).
+            """
 
 
-class Choice(NamedTuple):
-    name: str
-    reason: str
+class Choice:
+    def __init__(self, name: str, reason: str) -> None:
+        self.name, self.reason = name, reason
 
 
 _made: Choice | None = None
 
 
 def _has_nvidia_driver() -> bool:
-    with contextlib.suppress(discovery.NotFound):
-        return bool(discovery.open_library(["libcuda.so.1"], [discovery.SYSTEM]))
-    return False
+    try:
+        discovery.open_library(["libcuda.so.1"], [discovery.SYSTEM])
+    except discovery.NotFound:
+        return False
+    return True
 
 
 def choice() -> Choice:
@@ -69,6 +72,7 @@ def backend() -> Backend | None:
     if name == "rocm":
         return None
     try:
-        return cast(Backend, import_late(f"hip.backends.{name}"))
+        module: Backend = import_late(f"hip.backends.{name}")
     except ImportError as error:
         raise RuntimeError(f"the {name} back end cannot start: {error}") from error
+    return module

@@ -8,11 +8,10 @@ from tests.support.stand_ins import library, runtime
 # The machine's own ROCm and driver, if it has them, must not be found.
 CHOICE = """
     import os
-    from hip._loader import discovery
-    from hip._loader import selection
+    from hip._loader import discovery, selection
     search = discovery.open_library
     discovery.open_library = lambda names, *_: search(names, [os.environ["ROCM_PATH"] + "/lib"])
-    print(*selection.choice(), sep=": ")
+    print(selection.choice().name, selection.choice().reason, sep=": ")
 """
 
 

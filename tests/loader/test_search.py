@@ -94,7 +94,7 @@ def test_a_missing_library_is_named_with_the_places_tried_and_others_go_on(tmp_p
     (tmp_path / "lib/libhipmadeup.so.1").write_text("not a library")
     program = f"""{FAILURE}
     from hip import chipfft, hipfft
-    chipfft._library.entry = chipfft._library.entry._replace(soname="libhipmadeup.so.0")  # missing on any machine
+    chipfft._library.entry.soname = "libhipmadeup.so.0"  # missing on any machine
     chipfft.DLL = None
     failure(hipfft.hipfftGetVersion)
     failure(hipfft.hipfftGetVersion)
@@ -214,3 +214,15 @@ def test_the_newest_core_folder_under_opt_rocm_is_searched(tmp_path):
     assert python(program, PATH="") == ["1"]
     runtime(tmp_path, 4)
     assert python(program, PATH="") == ["4"]
+
+
+def test_resolving_an_address_imports_no_slow_module(tmp_path):
+    runtime(tmp_path)
+    program = """
+        import sys
+        before = set(sys.modules)
+        from hip.chip import _library
+        _library.address("hipGetDeviceCount")
+        print({"typing", "re", "shlex", "contextlib", "warnings", "json", "tempfile"} & (set(sys.modules) - before))
+    """
+    assert python(program, ROCM_PATH=tmp_path) == ["set()"]

@@ -28,6 +28,7 @@ class Region:
     shape: tuple[int, ...] = ()
     strides: tuple[int, ...] = ()  # in elements
     on_host: bool = False  # it may be pageable memory, whose extent nobody knows
+    unused: int = 0  # elements at its end that are never accessed and need not exist, as in a band matrix
 
     @property
     def is_empty(self) -> bool:
@@ -49,9 +50,10 @@ class Region:
         if self.address % self.dtype.alignment:
             raise Invalid(f"{self.name} is not aligned for {self.dtype}")
         found = services.accessible_bytes(self.address)
-        if found < self.size and (found or not self.on_host):
+        needed = self.size - self.unused * self.dtype.itemsize
+        if found < needed and (found or not self.on_host):
             lack = f"its allocation has {found}" if found else "it is not memory that a device can use"
-            raise Invalid(f"{self.name} needs {self.size} bytes, and {lack}")
+            raise Invalid(f"{self.name} needs {needed} bytes, and {lack}")
         return self
 
     def view(self) -> Array:
@@ -90,13 +92,12 @@ class Batch:
     def _whole(self) -> Region:
         first = self.first
         if self.stride is None:
-            return replace(first, dtype=np.dtype(np.uintp), shape=(self.count,), strides=(1,))
+            return replace(first, dtype=np.dtype(np.uintp), shape=(self.count,), strides=(1,), unused=0)
         back = min(0, (self.count - 1) * self.stride * first.dtype.itemsize)
         lowest = first.address and max(0, first.address + back)
         on_host = first.on_host and not services.accessible_bytes(first.address)
-        return Region(
-            first.name, lowest, first.dtype, (self.count, *first.shape), (self.stride, *first.strides), on_host
-        )
+        shape, strides = (self.count, *first.shape), (self.stride, *first.strides)
+        return replace(first, address=lowest, shape=shape, strides=strides, on_host=on_host)
 
     def check(self) -> Batch:
         if not self.first.is_empty:

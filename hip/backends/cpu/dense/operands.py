@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -97,7 +97,8 @@ class Operands:
         stride = None if is_indirect else self.arguments.get(f"stride{name}", packed)
         factor = "beta" if (self.name, name) == ("geam", "B") else "alpha"
         is_scaled = pointer.is_const and bool(region.shape) and factor in self.arguments
-        return Operand(Batch(region, self.count, stride), not pointer.is_const, with_increment, factor * is_scaled)
+        batch = Batch(region, self.count, stride)
+        return Operand(batch, not pointer.is_const, with_increment, factor if is_scaled else "")
 
     def scalar(self, name: str, dtype: DType | None = None) -> Operand:
         """One input for the whole batch, where the pointer mode says."""
@@ -124,6 +125,13 @@ class Operands:
         leading = self.size(f"ld{name.lower() if len(name) == 1 else name}", least=rows)
         region = Region(pointer.name, pointer, self.dtype(name), (rows, columns), (1, leading))
         return self._operand(name, region, leading * columns)
+
+    def band(self, name: str, rows: int, columns: int, below: int, above: int) -> Operand:
+        """A matrix in band storage, which may end at its last element that lies within the matrix."""
+        operand = self.matrix(name, below + above + 1, columns)
+        leading, used_columns = operand.first.strides[1], min(columns, rows + above)
+        unused = (columns - used_columns) * leading + below - min(rows - used_columns, below)
+        return replace(operand, batch=replace(operand.batch, first=replace(operand.first, unused=unused)))
 
     def run(self, step: Callable[..., None], *arguments: Any) -> None:
         """Queues `step` for each of the batch, with an array in the place of each operand."""

@@ -15,7 +15,8 @@ def _square(call: Operands) -> tuple[list[int], Operand]:
     n = call.size("n")
     if call.name[1] == "b":
         k = call.size("k")
-        return [n, k], call.matrix("A", k + 1, n)
+        below, above = (0, k) if call.letter("uplo") == "U" else (k, 0)
+        return [n, k], call.band("A", n, n, below, above)
     return [n], call.array("A", n * (n + 1) // 2) if call.name[1] == "p" else call.matrix("A", n, n)
 
 
@@ -23,7 +24,7 @@ def _square(call: Operands) -> tuple[list[int], Operand]:
 def general_product(call: Operands) -> None:
     trans, m, n = call.letter("trans"), call.size("m"), call.size("n")
     bands = [call.size("kl"), call.size("ku")] if call.name == "gbmv" else []
-    a = call.matrix("A", sum(bands) + 1 if bands else m, n)
+    a = call.band("A", m, n, *bands) if bands else call.matrix("A", m, n)
     rows, columns = shape(trans, m, n)
     x, y = call.vector("x", columns), call.vector("y", rows)
     if m and n:

@@ -49,7 +49,9 @@ class Exchange:
             raise Invalid("stream is not a live stream")
         # What the ranks must agree on, besides the sizes.
         name = call.match.string.replace("Bcast", "Broadcast")
-        keys = ["datatype", "root", *["op"] * (call.arguments.get("op") in _OPERATORS)]
+        keys = ["datatype", "root"]
+        if call.arguments.get("op") in _OPERATORS:
+            keys.append("op")
         agreed = [f"{key} {call.arguments[key]}" for key in keys if key in call.arguments]
         self._label = ", ".join([name, *agreed]) if channel == "collective" else "ncclSend"
 
@@ -123,7 +125,8 @@ class Exchange:
             except Aborted:
                 pass
             except Refused as error:
-                communicator.status, library.last_error = library.status(error), str(error)
+                communicator.failure = library.last_error = str(error)
+                communicator.status = library.status(error)
                 raise
 
         groups.on_stream(communicator.device, self._arguments["stream"], steps)

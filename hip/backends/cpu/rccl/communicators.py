@@ -55,6 +55,7 @@ class Communicator:
     def __init__(self, device: int) -> None:
         self.device = device
         self.status = "ncclSuccess"  # of the queued work
+        self.failure = ""  # why it has that status
         self.is_aborted = False
         self.premultipliers: dict[str, Any] = {}
         _alive.add(self)
@@ -212,7 +213,11 @@ def error_string(status: str) -> str:
 
 
 @library.function("ncclGetLastError")
-def last_error(_handle: Pointer) -> str:
+def last_error(handle: Pointer) -> str:
+    """Ranks fail on their own threads and in any order, so one that has failed gives its own message."""
+    communicator = _communicators.get(handle)
+    if communicator and communicator.failure:
+        return communicator.failure
     return library.last_error
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from codegen.build import bindings, source
 from codegen.build.request import Generated, Request
-from codegen.cpu import runtime, signatures
+from codegen.cpu import entries, runtime, signatures
 from codegen.cuda import cuda_on_hip, hip_on_cuda
 from codegen.description import catalogue, generations, storage
 from codegen.errors import GenerationError
@@ -23,6 +23,7 @@ _NAMES_SHOWN = 20
 _BACK_END_GENERATORS: list[Callable[[Build], list[Target]]] = [
     bindings.abi_headers,
     signatures.targets,
+    entries.targets,
     runtime.targets,
     hip_on_cuda.targets,
 ]

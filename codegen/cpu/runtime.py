@@ -64,4 +64,6 @@ def targets(build: Build) -> list[Target]:
     sources.append(build.scratch("cpu_runtime_generated.cpp", _generated(build.descriptions["hip"])))
     # Its functions call each other by HIP's names, which a real ROCm in the same process must not capture.
     link_flags = ["-pthread", "-ldl", "-Wl,-Bsymbolic,--no-undefined"]
-    return [Target(f"{_FOLDER}/libhip_cpu.so", sources, ["-O1", "-pthread", "-fvisibility-inlines-hidden"], link_flags)]
+    # A warning finds the name of its call on the stack, which a tail call would take it off.
+    flags = ["-O1", "-pthread", "-fvisibility-inlines-hidden", "-fno-optimize-sibling-calls"]
+    return [Target(f"{_FOLDER}/libhip_cpu.so", sources, flags, link_flags)]

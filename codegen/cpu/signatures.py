@@ -19,10 +19,10 @@ _DISGUISED = {
 }
 
 
-class _Table:
+class Table:
     def __init__(self, description: model.Description) -> None:
         self.description = description
-        self.records: dict[str, object] = {}
+        self.records: dict[str, dict[str, object]] = {}
 
     def spell(self, type_: ctype.CType) -> str:
         if not isinstance(type_, ctype.Named):
@@ -61,5 +61,5 @@ class _Table:
 
 def targets(build: Build) -> list[Target]:
     for name, description in build.descriptions.items():
-        build.install(f"hip/backends/_bridge/tables/{name}.json", _Table(description).text())
+        build.install(f"hip/backends/_bridge/tables/{name}.json", Table(description).text())
     return []

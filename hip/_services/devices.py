@@ -175,6 +175,8 @@ def export(address: int, space: str, producer: int | None, consumer: Any, wanted
         device = kDLCPU, 0
     if consumer is not None and not isinstance(consumer, int):
         raise TypeError(f"__dlpack__() argument 'stream': expected an int or None, got {type(consumer).__name__}")
+    if space != "host" and (note_export := getattr(selection.backend(), "note_export", None)):
+        note_export(space, wanted is not None)
     if consumer == _NO_ORDERING or (producer is None and space == "host"):
         return device
     # The null stream means that of the array's device, whichever device is current.

@@ -58,19 +58,21 @@ static hipError_t release_primary_context(CUdevice device) {
 
 // ROCm always answers that the context is in use, but it takes the same flags for the current device.
 static hipError_t set_primary_flags(CUdevice device, unsigned int flags) {
-    if (!on_rocm()) return hipDevicePrimaryCtxSetFlags(device, flags);
+    if (!like_rocm()) return hipDevicePrimaryCtxSetFlags(device, flags);
     return on_device(device, [&] { return hipSetDeviceFlags(flags); });
 }
 
 // ROCm reports no flags, and a context is inactive there until work has been queued in it.
 static hipError_t primary_state(CUdevice device, unsigned int *flags, int *active) {
     REQUIRE(flags && active);
-    TRY(hipDevicePrimaryCtxGetState(device, flags, active));
-    if (!on_rocm()) return hipSuccess;
+    if (!like_rocm()) return hipDevicePrimaryCtxGetState(device, flags, active);
     TRY(on_device(device, [&] { return hipGetDeviceFlags(flags); }));
-    std::lock_guard guard(contexts.lock);
-    if (contexts.retained[device]) *active = 1;
-    return hipSuccess;
+    {
+        std::lock_guard guard(contexts.lock);
+        *active = contexts.retained[device] != 0;
+    }
+    unsigned int no_flags;
+    return *active ? hipSuccess : hipDevicePrimaryCtxGetState(device, &no_flags, active);
 }
 
 static hipError_t primary_context(int device, CUcontext &handle) {

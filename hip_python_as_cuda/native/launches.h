@@ -45,7 +45,7 @@ template <class Attribute> bool can_leave_out(Attribute attribute) {
     case CU_LAUNCH_ATTRIBUTE_ACCESS_POLICY_WINDOW:
     case CU_LAUNCH_ATTRIBUTE_PRIORITY:
     case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN_MAP:
-    case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: return on_rocm();
+    case CU_LAUNCH_ATTRIBUTE_MEM_SYNC_DOMAIN: return like_rocm();
     default: return false;
     }
 }

@@ -14,12 +14,11 @@ static void mend(const hipPointerAttribute_t &ours, cudaPointerAttributes &their
 // To the driver, managed memory is a device's. ROCm calls it the host's, and has a type for memory that it does not
 // know.
 static hipError_t memory_type(CUmemorytype *theirs, void *address) {
-    hipMemoryType type;
+    hipMemoryType type = hipMemoryTypeDevice;
     unsigned int managed = 0;
-    TRY(hipPointerGetAttribute(&type, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, address));
+    TRY(hipPointerGetAttribute(&managed, HIP_POINTER_ATTRIBUTE_IS_MANAGED, address));
+    if (!managed) TRY(hipPointerGetAttribute(&type, HIP_POINTER_ATTRIBUTE_MEMORY_TYPE, address));
     REQUIRE(type != hipMemoryTypeUnregistered);
-    if (type == hipMemoryTypeHost) TRY(hipPointerGetAttribute(&managed, HIP_POINTER_ATTRIBUTE_IS_MANAGED, address));
-    if (managed || type == hipMemoryTypeManaged) type = hipMemoryTypeDevice;
     CONVERT(type, *theirs);
     return hipSuccess;
 }
@@ -38,7 +37,7 @@ static hipError_t range_size(size_t *size, void *address) {
 
 // ROCm answers with the flags of the allocation. A device can read and write all that has an address on it.
 static hipError_t access_flags(unsigned int *flags, void *address) {
-    if (!on_rocm()) return hipPointerGetAttribute(flags, HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS, address);
+    if (!like_rocm()) return hipPointerGetAttribute(flags, HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS, address);
     int device;
     void *there;
     TRY(hipPointerGetAttribute(&device, HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL, address));

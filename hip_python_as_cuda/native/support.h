@@ -39,6 +39,13 @@ static bool on_rocm() {
     return answer > 0;
 }
 
+// The CPU back end warns of the calls that ROCm would refuse, so those are avoided there too.
+static bool like_rocm() {
+    static std::atomic<int> on_cpu = -1;
+    if (on_cpu < 0 && hipc_services.python_is_running()) on_cpu = hipc_services.backend_is("cpu");
+    return on_cpu > 0 || on_rocm();
+}
+
 // What a HIP function returns if the loaded library lacks it.
 template <class Result> constexpr Result ABSENT{};
 template <> constexpr hipError_t ABSENT<hipError_t> = hipErrorNotSupported;

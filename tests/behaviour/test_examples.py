@@ -16,7 +16,9 @@ PLAIN = [*sorted({file.name for file in EXAMPLES.glob("*.py")} - APART), "cython
 
 
 def example(name, folder, command=(sys.executable,), **options):
-    return run([*command, EXAMPLES / name], cwd=folder, HIP_PYTHON_BACKEND=BACKEND, **options)
+    done = run([*command, EXAMPLES / name], cwd=folder, HIP_PYTHON_BACKEND=BACKEND, **options)
+    assert "PortabilityWarning" not in done.stderr
+    return done
 
 
 @pytest.mark.parametrize("name", PLAIN)

@@ -51,9 +51,15 @@ class Abi:
         result, *params = self._functions[symbol].split()
         return result, dict(param.split(":") for param in params)
 
-    def prototype(self, symbol: str) -> Any:
+    def prototype(self, symbol: str, raises: bool = False) -> Any:
+        """`raises` is for a function that may leave a Python exception pending. It is called with the GIL held."""
         result, params = self.signature(symbol)
-        return ctypes.CFUNCTYPE(*map(self._c_type, [result, *params.values()]))
+        make = ctypes.PYFUNCTYPE if raises else ctypes.CFUNCTYPE
+        return make(*map(self._c_type, [result, *params.values()]))
+
+    def arguments_struct(self, symbol: str) -> type[ctypes.Structure]:
+        fields = [(name, self._c_type(spelling)) for name, spelling in self.signature(symbol)[1].items()]
+        return type(symbol, (ctypes.Structure,), {"_fields_": fields})
 
     def _c_type(self, spelling: str) -> Any:
         if spelling[0] in _POINTER_MARKS:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import _thread
 import ctypes
 import re
 import threading
@@ -11,8 +10,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from hip.backends._bridge import abi
-from hip.backends._bridge.errors import Refused, log
+from hip.backends._bridge import _entries, abi
+from hip.backends._bridge.errors import Refused, log, raise_if_interrupted
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,7 +45,6 @@ class Library:
         self.last_error = ""
         self._success, self._statuses = success, statuses
         self._families: list[tuple[re.Pattern[str], Callable[[Call], Any]]] = []
-        self._exported: dict[str, Any] = {}
 
     def family(self, pattern: str) -> Callable[[F], F]:
         """Exports a function that takes a `Call` under every symbol that `pattern` matches whole."""
@@ -67,36 +65,33 @@ class Library:
         return register
 
     def resolve(self, symbol: str) -> int | None:
-        if symbol not in self._exported and symbol in self.abi:
+        if symbol in self.abi:
             for pattern, function in self._families:
                 if match := pattern.fullmatch(symbol):
-                    # Of two threads that race, both get the one that is kept.
-                    self._exported.setdefault(symbol, self._export(match, function))
-                    break
-        return ctypes.cast(self._exported.get(symbol, 0), ctypes.c_void_p).value
+                    return _entries.bind(symbol, self._entry(match, function))
+        return None
 
     def status(self, error: BaseException) -> str:
         return next((self._statuses[c] for c in type(error).__mro__ if c in self._statuses), self._statuses[Exception])
 
-    def _export(self, match: re.Match[str], function: Callable[[Call], Any]) -> Any:
+    def _entry(self, match: re.Match[str], function: Callable[[Call], Any]) -> Callable[[int], int]:
         symbol, decode, values = match.string, self.abi.decode, self.abi.values
         result, params = self.abi.signature(symbol)
+        struct = self.abi.arguments_struct(symbol)
 
-        def entry(*raw: Any) -> Any:
+        def entry(address: int) -> int:
             try:
                 current.symbol = symbol
-                arguments = {name: decode(name, params[name], value) for name, value in zip(params, raw, strict=True)}
+                raw = struct.from_address(address)
+                arguments = {name: decode(name, spelling, getattr(raw, name)) for name, spelling in params.items()}
                 returned = function(Call(match, arguments))
                 if result[0] == "@":
                     return values[returned or self._success]
-                return ctypes.addressof(_static(returned)) if isinstance(returned, str) else returned
-            except BaseException as error:
+                return ctypes.addressof(_static(returned)) if isinstance(returned, str) else returned or 0
+            except Exception as error:
+                raise_if_interrupted(error)
                 self.last_error = f"{symbol}: {error}"
-                if isinstance(error, KeyboardInterrupt):
-                    # C cannot carry it, so it is raised again once the caller is back in Python.
-                    threading.Timer(0.01, _thread.interrupt_main).start()
-                else:
-                    log.warning("%s", self.last_error, exc_info=not isinstance(error, Refused))
+                log.warning("%s", self.last_error, exc_info=not isinstance(error, Refused))
                 return values[self.status(error)] if result[0] == "@" else 0
 
-        return self.abi.prototype(symbol)(entry)
+        return entry

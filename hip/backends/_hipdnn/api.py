@@ -10,8 +10,9 @@ import hip
 from hip._dnn_model import storage
 from hip._dnn_model.errors import GraphError, require
 from hip._dnn_model.fields import Record
+from hip.backends._bridge import _entries
 from hip.backends._bridge.abi import Pointer, known
-from hip.backends._bridge.errors import Invalid, Refused
+from hip.backends._bridge.errors import Invalid, Refused, raise_if_interrupted
 from hip.backends._bridge.library import Library, current
 from hip.backends._hipdnn import descriptors, failures, planning, runtime
 from hip.backends._hipdnn.descriptors import Descriptor, record
@@ -24,6 +25,7 @@ _library = Library("hipdnn", "HIPDNN_STATUS_SUCCESS", failures.STATUSES)
 _SUCCESS = _library.abi.values["HIPDNN_STATUS_SUCCESS"]
 _device: Device
 _VERSION = ctypes.create_string_buffer(f"{hip.__version__}.0".encode())
+_ThreeAddresses = ctypes.c_size_t * 3
 _UserCallback = ctypes.CFUNCTYPE(None, ctypes.c_size_t, ctypes.c_int, ctypes.c_char_p)
 
 
@@ -32,12 +34,13 @@ def resolve(symbol: str, device: Device) -> int | None:
     global _device
     _device = device
     if symbol == "hipdnnBackendExecute":
-        return ctypes.cast(_execute_entry, ctypes.c_void_p).value
+        return _entries.bind(symbol, _execute)
     return _library.resolve(symbol)
 
 
 def _refuse(name: str, error: Exception) -> str:
     """Refusals are routine in hipDNN, so they go to its own last error and log rather than Python's."""
+    raise_if_interrupted(error)
     failures.remember(f"hipdnn{name}: {error}")
     log.write("HIPDNN_SEV_ERROR", failures.last.message)
     return _library.status(error)
@@ -131,8 +134,9 @@ def _finalized(address: int, name: str, class_: type[R]) -> R:
     return record(_argument(address, name), class_)
 
 
-def _execute(handle: int, plan: int, pack: int) -> int:
+def _execute(arguments: int) -> int:
     """This call's overhead limits a small graph's speed, so its arguments are decoded only to report a bad one."""
+    handle, plan, pack = _ThreeAddresses.from_address(arguments)
     current.symbol = "hipdnnBackendExecute"
     try:
         context = descriptors.handles.get(handle) or _handle(_argument(handle, "handle"))
@@ -141,9 +145,6 @@ def _execute(handle: int, plan: int, pack: int) -> int:
     except Exception as error:
         return _library.abi.values[_refuse("BackendExecute", error)]
     return _SUCCESS
-
-
-_execute_entry = _library.abi.prototype("hipdnnBackendExecute")(_execute)
 
 
 def _give(data: bytes, capacity: int, size: Pointer, buffer: Pointer) -> None:

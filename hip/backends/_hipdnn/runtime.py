@@ -18,7 +18,8 @@ def _function(library: str, symbol: str) -> Any:
     address = backend and backend.resolve(library, symbol)
     if not address:
         raise Unsupported(f"the back end has no {symbol}")
-    return abi.load(library).prototype(symbol)(address)
+    # On the CPU, hiprtc is written in Python, where a signal handler may interrupt it.
+    return abi.load(library).prototype(symbol, raises=library == "hiprtc")(address)
 
 
 def _plain(argument: Any) -> int:

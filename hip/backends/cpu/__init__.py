@@ -8,8 +8,10 @@ import importlib.util
 
 from hip._portability import warn_of_rocm as warn_of_rocm
 from hip.backends.cpu import shared_library
+from hip.backends.cpu.reports import note_export as note_export
+from hip.backends.cpu.reports import status_detail as status_detail
 
-_KINDS = ("pointer", "signed", "unsigned", "float", "value")  # by `__hip::Kind`
+_KINDS = ("pointer", "signed", "unsigned", "float", "record")  # by `__hip::Kind`
 
 
 def resolve(library: str, symbol: str) -> int | None:

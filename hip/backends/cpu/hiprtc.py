@@ -10,8 +10,8 @@ from hip.backends._bridge.abi import Pointer
 from hip.backends._bridge.errors import Failed, Invalid, InvalidHandle, Unsupported, log
 from hip.backends._bridge.handles import Handles
 from hip.backends._bridge.library import Call, Library
-from hip.backends.cpu import linker
-from hip.backends.cpu.compiler import options, toolchain
+from hip.backends.cpu import linker, reports
+from hip.backends.cpu.compiler import compilation, options, toolchain
 
 _VERSION = (9, 0)  # what ROCm 7.2's reports
 
@@ -38,7 +38,7 @@ linker.export_to(library)
 
 @dataclass
 class _Program:
-    source: toolchain.Source
+    source: options.Source
     log: bytes = b""
     code: bytes | None = None  # None until it has compiled
     bitcode: bytes = b""
@@ -79,7 +79,7 @@ def _version(major: Pointer, minor: Pointer) -> None:
 @library.function("hiprtcCreateProgram")
 def _create(result: Pointer, text: Pointer, name: Pointer, count: int, headers: Pointer, names: Pointer) -> None:
     named = dict(zip(map(os.fsdecode, _texts(names, count)), _texts(headers, count), strict=True))
-    source = toolchain.Source(_text(text), os.fsdecode(_text(name) if name else b"") or "default_program", named)
+    source = options.Source(_text(text), os.fsdecode(_text(name) if name else b"") or "default_program", named)
     _programs.create(result, _Program(source))
 
 
@@ -105,17 +105,19 @@ def _compile(handle: Pointer, count: int, pointer: Pointer) -> str | None:
     program.code = None
     try:
         chosen = options.parse([os.fsdecode(each) for each in given])
-        compiled = toolchain.compile_source(program.source, chosen)
+        compiled = compilation.compile_source(program.source, chosen, for_rocm=not reports.is_within_a_library())
     except (options.BadOption, toolchain.CompileError) as error:
         program.log = str(error).encode(errors="replace")
         if isinstance(error, toolchain.NoCompiler):
             log.error("hiprtcCompileProgram: %s", error)
-        return "HIPRTC_ERROR_INVALID_OPTION" if isinstance(error, options.BadOption) else "HIPRTC_ERROR_COMPILATION"
+        return "HIPRTC_ERROR_COMPILATION"  # for a bad option too, as on ROCm
     program.log = compiled.log.encode()
     program.code, program.bitcode = (b"", compiled.code) if chosen.relocatable else (compiled.code, b"")
     for expression, name in zip(program.source.expressions, map(os.fsencode, compiled.lowered_names), strict=True):
         if expression not in program.lowered or program.lowered[expression].value != name:
             program.lowered[expression] = ctypes.create_string_buffer(name)
+    if compiled.rocm_error:
+        reports.warn("hiprtcCompileProgram", f"return HIPRTC_ERROR_COMPILATION: {compiled.rocm_error}")
     return None
 
 

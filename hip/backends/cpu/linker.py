@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from hip.backends._bridge.abi import Pointer
-from hip.backends._bridge.errors import Failed, Invalid, InvalidHandle, Unsupported
+from hip.backends._bridge.errors import Failed, Invalid, InvalidHandle, Unsupported, raise_if_interrupted
 from hip.backends._bridge.handles import Handles
-from hip.backends._bridge.library import Library
-from hip.backends.cpu import shared_library
+from hip.backends._bridge.library import Library, current
+from hip.backends.cpu import reports, shared_library
 from hip.backends.cpu.compiler import toolchain
 
 _MARKER = b"__hip_cpu_code_object"
@@ -51,25 +51,30 @@ def _write_log(buffer: tuple[int, int], text: str) -> None:
         ctypes.memmove(address, data, len(data))
 
 
-def _add(state: _State, data: bytes) -> None:
+def _add(state: _State, kind: str, data: bytes) -> None:
     if not data:
         raise Invalid("the input is empty")
     if not data.startswith(b"\x7fELF") or _MARKER not in data:
         raise Unsupported("the CPU back end links only what its own hiprtc compiled: no LLVM IR, PTX or SPIR-V")
     state.inputs.append(data)
+    if not current.symbol.startswith("hiprtc"):
+        reports.warn(current.symbol, "return hipErrorInvalidValue, because it links only SPIR-V; use hiprtc's linker")
+    elif "LLVM" not in kind or data[_ELF_TYPE] == _SHARED_LIBRARY:
+        reports.warn(current.symbol, "return HIPRTC_ERROR_INVALID_INPUT, because it links only LLVM bitcode")
 
 
-def _add_data(handle: Pointer, _kind: str, image: Pointer, size: int, *_: object) -> None:
-    _add(_states[handle], image.read(size))
+def _add_data(handle: Pointer, kind: str, image: Pointer, size: int, *_: object) -> None:
+    _add(_states[handle], kind, image.read(size))
 
 
-def _add_file(handle: Pointer, _kind: str, path: Pointer, *_: object) -> None:
+def _add_file(handle: Pointer, kind: str, path: Pointer, *_: object) -> None:
     state = _states[handle]
     try:
         data = Path(os.fsdecode(ctypes.string_at(path.required()))).read_bytes()
     except OSError as error:
+        raise_if_interrupted(error)
         raise Missing(f"{path.name}: {error}") from None
-    _add(state, data)
+    _add(state, kind, data)
 
 
 def _complete(handle: Pointer, code: Pointer, size: Pointer) -> None:

@@ -29,11 +29,8 @@ def _run(key: int) -> int:
         return _LAUNCH_FAILURE
 
 
-def _release(key: int) -> None:
-    del _queued[key]
-
-
-_HOOKS = _Work(_run), _Release(_release)
+# Releasing may happen on the main thread, where a Python function could be interrupted and its exception lost.
+_HOOKS = _Work(_run), _Release(_queued.pop)
 
 
 def enqueue(stream: int | None, work: Callable[[], int | None]) -> int:

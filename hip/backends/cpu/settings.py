@@ -22,6 +22,10 @@ WARP_SIZE = _number("HIP_PYTHON_CPU_WARP_SIZE", 64, (32, 64))
 CORES = _number("HIP_PYTHON_CPU_CORES", len(os.sched_getaffinity(0)), range(1, 1025))
 
 
+def is_checking() -> bool:
+    return bool(_number("HIP_PYTHON_CPU_CHECK", 0, (0, 1)))
+
+
 def cache_folder() -> Path | None:
     chosen = os.environ.get("HIP_PYTHON_CPU_CACHE")
     if chosen:

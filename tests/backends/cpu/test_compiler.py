@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from hip import check, hip, hiprtc
+from hip import PortabilityWarning, check, hip, hiprtc
 from hip.backends import cpu
 from hip.backends.cpu.compiler import cache
 from tests.support.kernels import attribute, compiled, kernel, log, module, on_device, on_host, program, results, same
@@ -30,7 +30,7 @@ def test_the_signature_has_cs_layout_and_exact_kinds():
         extern "C" __global__ void k(char, const float *__restrict__, bool, __half, Small, float4, unsigned long,
                                      Pair, short s[3], const double = 1) {}
     """)
-    kinds = ["signed", "pointer", "unsigned", "float", "unsigned", "value", "unsigned", "value", "pointer", "float"]
+    kinds = ["signed", "pointer", "unsigned", "float", "unsigned", "record", "unsigned", "record", "pointer", "float"]
     offsets, sizes = [0, 8, 16, 18, 20, 32, 48, 56, 72, 80], [1, 8, 1, 2, 1, 16, 8, 16, 8, 8]
     assert cpu.kernel_signature(int(function)) == list(zip(offsets, sizes, kinds, strict=True))
     assert cpu.kernel_signature(int(check(hip.hipEventCreate()))) is None
@@ -149,8 +149,9 @@ def test_a_variable_is_its_own_symbol_and_a_constant_one_is_not_written():
     loaded = module("__device__ int table[4] = {1, 2, 3, 4}; extern __constant__ const int fixed = 9;")
     table, fixed = (check(hip.hipModuleGetGlobal(loaded, name))[0] for name in ("table", "fixed"))
     kind = hip.hipMemcpyKind.hipMemcpyHostToDevice
-    check(hip.hipMemcpyToSymbol(table, np.int32([7]), 4, 8, kind))
-    assert hip.hipMemcpyToSymbol(table, np.int32([7, 7]), 8, 12, kind)[0] == hip.hipErrorInvalidValue
+    with pytest.warns(PortabilityWarning, match="hipMemcpyToSymbol: ROCm would return hipErrorInvalidSymbol"):
+        check(hip.hipMemcpyToSymbol(table, np.int32([7]), 4, 8, kind))
+    assert hip.hipMemcpyToSymbol(table, np.int32([7, 7]), 8, 12, kind)[0] == hip.hipErrorInvalidSymbol  # ROCm's status
     assert hip.hipMemcpyToSymbol(on_device([1]), np.int32([7]), 4, 0, kind)[0] == hip.hipErrorInvalidSymbol
     assert hip.hipMemset(fixed, 0, 4)[0] == hip.hipErrorInvalidValue
     same([*on_host(table, 4, "i4"), *on_host(fixed, 1, "i4")], [1, 2, 7, 4, 9])
@@ -178,7 +179,7 @@ def test_a_gpus_options_are_taken_and_none_reaches_the_linker_or_loads_a_plugin(
     assert value_of(compiled(program(STORE), *options)) == 3
     for option in ["-Wl,-z,now", "@file", "-o", "other.cpp", "-I"]:
         made = program(STORE)
-        assert hiprtc.hiprtcCompileProgram(made, 1, [option])[0] == Result.HIPRTC_ERROR_INVALID_OPTION
+        assert hiprtc.hiprtcCompileProgram(made, 1, [option])[0] == Result.HIPRTC_ERROR_COMPILATION
         assert option in log(made)
 
 

@@ -124,6 +124,7 @@ def test_a_host_function_that_would_wait_for_itself_is_refused(stream):
 
 
 FAULTS = """
+#include <assert.h>
 __device__ int deep(volatile int *above) { volatile int frame[256]; frame[0] = *above; return deep(frame) + frame[0]; }
 extern "C" __global__ void k(int *out, int fault) {
     __syncthreads();

@@ -181,7 +181,7 @@ def test_bit_fields_and_lane_masks():
         }
     """)
     launch(function, 4, out := on_device(np.zeros(5, "u8")))
-    below_in_a_branch = 0 if ON_ROCM else 0b111  # ROCm's masks hold only the active lanes.
+    below_in_a_branch = 0  # The masks hold only the active lanes.
     same(on_host(out), [0xBC, 0xF00000ABCD, 0b111, 3, below_in_a_branch])
 
 

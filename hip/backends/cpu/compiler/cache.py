@@ -7,9 +7,11 @@ import json
 import os
 import tempfile
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from hip.backends._bridge.errors import raise_if_interrupted
 from hip.backends.cpu import settings
 
 _FORMAT = "v1"  # a subfolder, so releases that differ leave each other's entries alone
@@ -21,6 +23,15 @@ class Compiled:
     code: bytes
     log: str
     lowered_names: list[str]
+    rocm_error: str = ""  # why ROCm's hiprtc would refuse the source
+
+
+@contextlib.contextmanager
+def _if_possible() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise_if_interrupted(error)
 
 
 def _folder() -> Path | None:
@@ -31,7 +42,8 @@ def _folder() -> Path | None:
     try:
         (root / _FORMAT).mkdir(mode=0o700, parents=True, exist_ok=True)
         status = (root / _FORMAT).stat()
-    except OSError:
+    except OSError as error:
+        raise_if_interrupted(error)
         return None
     return root / _FORMAT if status.st_uid == os.geteuid() and not status.st_mode & 0o022 else None
 
@@ -42,9 +54,10 @@ def load(key: str) -> Compiled | None:
     try:
         header, _, code = zlib.decompress((folder / key).read_bytes()).partition(b"\0")
         found = Compiled(code, *json.loads(header))
-    except (OSError, zlib.error, ValueError, TypeError):
+    except (OSError, zlib.error, ValueError, TypeError) as error:
+        raise_if_interrupted(error)
         return None
-    with contextlib.suppress(OSError):
+    with _if_possible():
         os.utime(folder / key)
     return found
 
@@ -52,8 +65,8 @@ def load(key: str) -> Compiled | None:
 def store(key: str, compiled: Compiled) -> None:
     if not (folder := _folder()):
         return
-    data = json.dumps([compiled.log, compiled.lowered_names]).encode() + b"\0" + compiled.code
-    with contextlib.suppress(OSError):
+    data = json.dumps([compiled.log, compiled.lowered_names, compiled.rocm_error]).encode() + b"\0" + compiled.code
+    with _if_possible():
         descriptor, partial = tempfile.mkstemp(dir=folder)
         with open(descriptor, "wb") as file:
             file.write(zlib.compress(data))

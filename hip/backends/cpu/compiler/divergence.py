@@ -15,6 +15,7 @@ _CONTROL = ("if", "for", "while", "switch", "do")
 _OPERATIONS = {
     *("__shfl", "__shfl_up", "__shfl_down", "__shfl_xor", "__ballot", "__ballot64", "__any", "__all"),
     *("__match_any", "__match_all", "__activemask", "__syncwarp", "coalesced_threads"),
+    *("__lanemask_lt", "__lanemask_gt", "__builtin_amdgcn_readfirstlane", "__builtin_amdgcn_wave_barrier"),
 }
 _QUALIFIERS = {"const", "noexcept", "mutable", "override", "volatile"}
 

@@ -1,10 +1,12 @@
-"""hiprtc's options as the host compiler's."""
+"""What hiprtc is given: the source, and its options as the host compiler's."""
 
 from __future__ import annotations
 
 import os
 import re
 from dataclasses import dataclass, field
+
+from hip.backends.cpu import settings
 
 _MACRO = re.compile(r"(-[DU])\s*(.*)", re.S)
 _PATH = re.compile(r"(-I|-isystem|-include|--include=)\s*(.*)", re.S)
@@ -18,6 +20,9 @@ _IGNORED = re.compile(
     r"-[fmgR][\w=+,.:*-]+|-W[\w=+#-]+|--(?:offload-arch|gpu-[\w-]+|amdgpu-target|hip-[\w-]+|rocm-[\w-]+)(?:=.*)?"
     r"|--?(?:use_fast_math|default-device|lineinfo|dlto|save-temps|nogpuinc|nogpulib|xhip)"
 )
+_NVIDIAS = re.compile(
+    r"--?use_fast_math|-fmad=.*|-maxrregcount=.*|--(?:offload-arch|gpu-architecture)=(?:sm|compute)_.*"
+)
 _IGNORED_WITH_VALUE = ("-mllvm", "-Xclang", "-x", "--gpu-architecture", "--offload-arch")
 
 
@@ -26,14 +31,34 @@ class BadOption(Exception):
 
 
 @dataclass
+class Source:
+    text: bytes
+    name: str
+    headers: dict[str, bytes] = field(default_factory=dict)
+    expressions: list[str] = field(default_factory=list)
+
+
+@dataclass
 class Options:
     preprocess: list[str] = field(default_factory=list)
     compile: list[str] = field(default_factory=list)  # for the preprocessor too, as some of them define macros
     relocatable: bool = False
+    checked: bool = False  # every load and store is checked against the bounds of its allocation
+    given: list[str] = field(default_factory=list)
+
+    @property
+    def macros(self) -> list[str]:
+        """The names that -D defines. One that renames a built-in, as -Dmin=__native_min does, is not among them."""
+        definitions = (re.match(r"-D(\w+)(=__[a-z]+_\1$)?", option) for option in self.preprocess)
+        return [match[1] for match in definitions if match and not match[2]]
+
+    @property
+    def only_for_nvidia(self) -> list[str]:
+        return [option for option in self.given if _NVIDIAS.fullmatch(option)]
 
 
 def parse(given: list[str]) -> Options:
-    options, rest = Options(), iter(given)
+    options, rest = Options(checked=settings.is_checking(), given=given), iter(given)
 
     def value(option: str, attached: str = "") -> str:
         if found := attached or next(rest, ""):
@@ -54,6 +79,8 @@ def parse(given: list[str]) -> Options:
                 options.compile.append(f"-std=gnu++{match[1]}")
         elif option in ("-fgpu-rdc", "-fno-gpu-rdc"):
             options.relocatable = option == "-fgpu-rdc"
+        elif option == "-fsanitize=address":
+            options.checked = True
         elif option in _IGNORED_WITH_VALUE:
             value(option)
         elif _PASSED.fullmatch(option):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 _LINE_MARKER = re.compile(r'^# \d+ "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.M)
 _TOKEN = re.compile(
@@ -12,7 +13,7 @@ _TOKEN = re.compile(
     | \.?\d(?:[eEpP][-+]|'\w|[\w.])* | [\w$\\]+ | :: | \S""",
     re.M | re.X,
 )
-_HIP_WORD = re.compile(r"__(?:global__|shared__|shfl|ballot|syncwarp)")
+_HIP_WORD = re.compile(r"__(?:global__|shared__|device__|host__|constant__|managed__|shfl|ballot|syncwarp)")
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -72,11 +73,23 @@ class Tokens:
         return index
 
     def inside(self, bracket: int) -> str:
-        """On one line."""
-        return "".join(
-            " " * (self._spans[index][0] > self._spans[index - 1][1]) + self.words[index]
-            for index in range(bracket + 1, self.partner[bracket])
-        )
+        return self.spelled(range(bracket + 1, self.partner[bracket]))
+
+    def spelled(self, indices: Iterable[int]) -> str:
+        """On one line. Tokens that touch stay together, as they may be one operator."""
+        text = ""
+        for index in indices:
+            if self._spans[index][0] > self._spans[index - 1][1]:
+                text += " "
+            text += self.words[index]
+        return text
+
+    def place(self, index: int) -> str:
+        """The file and line of a token."""
+        offset = self._spans[index][0]
+        marker = list(_LINE_MARKER.finditer(self._text, 0, offset))[-1]
+        line = int(marker[0].split()[1]) + self._text.count("\n", marker.end() + 1, offset)
+        return f"{marker[1]}:{line}"
 
     def _edit(self, index: int) -> list[str]:
         return self._edits.setdefault(index, ["", self.words[index], ""])
@@ -92,6 +105,10 @@ class Tokens:
         """Before what was appended before, so that a pair added later nests within an earlier one."""
         edit = self._edit(index)
         edit[2] = text + edit[2]
+
+    def erase(self, first: int, last: int) -> None:
+        for index in range(first, min(last + 1, len(self.words))):
+            self.replace(index)
 
     def text(self) -> str:
         pieces, done = [], 0

@@ -41,6 +41,8 @@ struct Array : Object {
     require(shape.NumChannels == 1 || shape.NumChannels == 2 || shape.NumChannels == 4);
     require(shape.Height || !shape.Depth || (shape.Flags & hipArrayLayered));
     refuse_during_capture();
+    require_on_rocm(false, hipErrorNotSupported,
+                    "an MI300 has no arrays; ask for hipDeviceAttributeImageSupport first");
     device = current_device;
     size_t count = product(shape.Width, product(height(), std::max<size_t>(shape.Depth, 1)));
     memory = allocate(Origin::array, product(count, element()), device);

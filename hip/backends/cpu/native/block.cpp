@@ -9,6 +9,7 @@
 #include <memory>
 #include <vector>
 
+#include "checker.h"
 #include "device.h"
 #include "faults.h"
 #include "fiber.h"
@@ -28,8 +29,10 @@ void each_lane(Lanes lanes, Visit visit) {
   for (; lanes; lanes &= lanes - 1) visit(__builtin_ctzll(lanes));
 }
 
+struct Fiber;
+
 struct Thread {
-  Context* context;
+  Fiber* fiber;
   Lanes mask;
   unsigned long long value;
   const Position* position;
@@ -65,6 +68,9 @@ struct Arrivals {
 
 struct Fiber {
   Fiber() { madvise(stack.begin(), stack.size(), MADV_NOHUGEPAGE); }
+  bool is_overflow(const void* address) const {
+    return Extent{stack.begin() - page_bytes(), page_bytes()}.holds(address, 1);
+  }
 
   Pages stack{kThreadStackBytes + (64 << 10)};
   Context context;
@@ -82,29 +88,50 @@ class Core : public __hip::Block {
       return static_cast<Core*>(block)->wait_for_lanes(thread, {nullptr, mask, value, position, line});
     };
     trap = [](Block* block, __hip::Trap why) {
-      static_cast<Core*>(block)->trap_.spring(why == __hip::Trap::assertion ? hipErrorAssert : hipErrorLaunchFailure);
+      FaultTrap& trap = static_cast<Core*>(block)->trap_;
+      if (why == __hip::Trap::assertion) trap.spring(hipErrorAssert, "failed an assertion");
+      if (why == __hip::Trap::bad_index)
+        trap.spring(hipErrorIllegalAddress, "used an index beyond the bounds of an array");
+      trap.spring(hipErrorLaunchFailure, "aborted");
+    };
+    check = [](Block* block, const void* address, size_t bytes, bool writes) {
+      static_cast<Core*>(block)->check_access(address, bytes, writes);
     };
   }
 
-  hipError_t run(const Grid& job, uint64_t first, uint64_t end, GridBarrier* grid_barrier) {
+  Fault run(const Grid& job, uint64_t first, uint64_t end, GridBarrier* grid_barrier) {
     job_ = &job;
     grid = job.blocks;
     size = job.threads;
     cooperative = grid_barrier;
     warp_size_ = job.kernel->warp_size;
-    trap_.status = hipSuccess;
+    checker_ = Checker(*job.bounds, dynamic_shared_.begin());
+    trap_.fault = {};
     try {
       if (sigsetjmp(trap_.landing, 0) == 0) run_range(first, end, grid_barrier);
     } catch (const std::bad_alloc&) {
-      trap_.status = hipErrorLaunchOutOfResources;
+      trap_.fault.status = hipErrorLaunchOutOfResources;
     }
     trap_.armed = false;
-    return trap_.status;
+    Fault& fault = trap_.fault;
+    fault.block = index;
+    fault.thread = thread;
+    if (fault.has_address && !fault.bytes && running_->is_overflow(fault.address)) {
+      fault.action = "overflowed its stack";
+      fault.has_address = false;
+    }
+    return fault;
   }
 
   static thread_local Core* current;
 
  private:
+  void check_access(const void* address, size_t bytes, bool writes) {
+    const Extent stack{running_->stack.begin(), running_->stack.size()}, own_state{this, sizeof *this};
+    if (stack.holds(address, bytes) || own_state.holds(address, bytes)) return;
+    if (!checker_.allows(address, bytes, trap_.fault)) trap_.spring(hipErrorIllegalAddress, writes ? "wrote" : "read");
+  }
+
   void run_range(uint64_t first, uint64_t end, GridBarrier* grid_barrier) {
     trap_.armed = true;
     for (uint64_t block = first; block < end; ++block) {
@@ -143,28 +170,29 @@ class Core : public __hip::Block {
     // Stacks that all began at the same offset in a page would fight for the same cache sets.
     fiber.context.prepare(fiber.stack.begin(), fiber.stack.size() - number % 61 * 320, enter);
     suspended_ = kNoThread;
-    switch_to(fiber.context);
+    switch_to(fiber);
   }
 
   static void enter() {
     Core& core = *current;
     core.job_->kernel->run(core.job_->arguments, &core, core.next_);
-    core.running_->switch_to(core.scheduler_);
+    core.running_->context.switch_to(core.scheduler_);
   }
 
-  void switch_to(Context& context) {
-    running_ = &context;
-    scheduler_.switch_to(context);
+  void switch_to(Fiber& fiber) {
+    running_ = &fiber;
+    scheduler_.switch_to(fiber.context);
   }
 
-  void suspend(unsigned thread) {
-    suspended_ = thread;
-    threads_[thread].context = running_;
-    running_->switch_to(scheduler_);
+  void suspend(unsigned number) {
+    suspended_ = number;
+    threads_[number].fiber = running_;
+    running_->context.switch_to(scheduler_);
+    thread = number;
   }
 
   void resume(unsigned warp, Lanes lanes) {
-    each_lane(lanes, [&](unsigned lane) { switch_to(*threads_[warp * warp_size_ + lane].context); });
+    each_lane(lanes, [&](unsigned lane) { switch_to(*threads_[warp * warp_size_ + lane].fiber); });
   }
 
   unsigned wait_at_barrier(unsigned thread, bool predicate, bool whole_grid) {
@@ -220,7 +248,9 @@ class Core : public __hip::Block {
   FaultTrap trap_;
   Pages dynamic_shared_{kSharedBytes};
   std::vector<std::unique_ptr<Fiber>> fibers_;
-  Context scheduler_, *running_;
+  Checker checker_;
+  Context scheduler_;
+  Fiber* running_;
   const Grid* job_;
   unsigned warp_size_, next_, suspended_, outcome_;
   Arrivals arrivals_;
@@ -233,12 +263,12 @@ thread_local Core* Core::current;
 
 }  // namespace
 
-hipError_t run_blocks(const Grid& grid, uint64_t first, uint64_t end, unsigned unit, GridBarrier* barrier) {
+Fault run_blocks(const Grid& grid, uint64_t first, uint64_t end, unsigned unit, GridBarrier* barrier) {
   thread_local std::unique_ptr<Core> core;
   try {
     if (!core) Core::current = (core = std::make_unique<Core>()).get();
   } catch (const std::bad_alloc&) {
-    return hipErrorLaunchOutOfResources;
+    return {hipErrorLaunchOutOfResources};
   }
   core->unit = unit;
   return core->run(grid, first, end, barrier);

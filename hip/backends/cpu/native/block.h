@@ -13,6 +13,6 @@ struct GridBarrier {
 };
 
 // Blocks `first` up to `end`, counted with x fastest. Only a cooperative grid has a barrier.
-hipError_t run_blocks(const Grid& grid, uint64_t first, uint64_t end, unsigned unit, GridBarrier* barrier);
+Fault run_blocks(const Grid& grid, uint64_t first, uint64_t end, unsigned unit, GridBarrier* barrier);
 
 }  // namespace cpu

@@ -1,12 +1,13 @@
 #include "call.h"
 
-#include <dlfcn.h>
 #include <time.h>
 
 #include <new>
 #include <stdexcept>
 #include <utility>
 #include <vector>
+
+#include "python.h"
 
 namespace cpu {
 namespace {
@@ -20,17 +21,6 @@ struct Deferred {
   void* argument;
 };
 
-// Found by name, so that one build of this library serves every Python.
-template <class Function>
-Function* python(const char* name, const char* older_name = nullptr) {
-  void* found = dlsym(RTLD_DEFAULT, name);
-  return reinterpret_cast<Function*>(found || !older_name ? found : dlsym(RTLD_DEFAULT, older_name));
-}
-
-const auto is_finalizing = python<int()>("Py_IsFinalizing", "_Py_IsFinalizing");
-const auto holds_gil = python<int()>("PyGILState_Check");
-const auto drop_gil = python<void*()>("PyEval_SaveThread");
-const auto take_gil = python<void(void*)>("PyEval_RestoreThread");
 pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 auto& deferred = immortal<std::vector<Deferred>>();
 thread_local hipError_t last_error = hipSuccess;
@@ -64,8 +54,9 @@ hipError_t run_call(void (*invoke)(const void*), const void* body) {
     status = hipErrorOutOfMemory;
   }
   unlock();
-  if (status != hipSuccess) last_error = status;
-  return status;
+  const hipError_t reported = report(status);
+  if (status != hipSuccess) last_error = reported;
+  return reported;
 }
 
 void lock() { pthread_mutex_lock(&mutex); }
@@ -75,6 +66,7 @@ void unlock() {
   due.swap(deferred);
   pthread_mutex_unlock(&mutex);
   for (const Deferred& each : due) {
+    ReportsSetAside meanwhile;
     if (!interpreter_is_ending()) each.function(each.argument);
   }
 }
@@ -84,13 +76,13 @@ void defer(void (*function)(void*), void* argument) {
 }
 
 GilDropped::GilDropped() {
-  if (holds_gil && !interpreter_is_ending() && holds_gil()) thread_state_ = drop_gil();
+  if (python::holds_gil && !interpreter_is_ending() && python::holds_gil()) thread_state_ = python::drop_gil();
 }
 
 GilDropped::~GilDropped() noexcept(false) {
   if (!thread_state_) return;
   unlock();
-  take_gil(thread_state_);
+  python::take_gil(thread_state_);
   lock();
 }
 
@@ -109,7 +101,7 @@ void start_thread(void* (*function)(void*), void* argument) {
   pthread_detach(thread);
 }
 
-bool interpreter_is_ending() { return is_finalizing && is_finalizing(); }
+bool interpreter_is_ending() { return python::is_finalizing && python::is_finalizing(); }
 
 }  // namespace cpu
 

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 
+#include "reports.h"
 #include "services.h"
 
 namespace cpu {

@@ -39,6 +39,17 @@ Capture* blocking_capture(const Stream& stream) {
   return nullptr;
 }
 
+// The capture whose mode forbids this thread a call that may synchronise.
+Capture* capture_in_the_way() {
+  if (thread_mode == hipStreamCaptureModeRelaxed) return nullptr;
+  for (const auto& capture : captures) {
+    bool own = pthread_equal(capture->thread, pthread_self()) && capture->mode != hipStreamCaptureModeRelaxed;
+    bool global = capture->mode == hipStreamCaptureModeGlobal && thread_mode == hipStreamCaptureModeGlobal;
+    if (own || global) return capture.get();
+  }
+  return nullptr;
+}
+
 void extend(std::vector<hipGraphNode_t>& frontier, const hipGraphNode_t* nodes, size_t count) {
   for (size_t i = 0; i < count; ++i) {
     if (std::find(frontier.begin(), frontier.end(), nodes[i]) == frontier.end()) frontier.push_back(nodes[i]);
@@ -85,6 +96,7 @@ bool is_joined(const Capture& capture) {
 void end(std::shared_ptr<Capture> capture, bool keeps_graph) {
   for (const auto& stream : capture->streams) {
     stream->capture.reset();
+    stream->lost_a_capture = capture->invalidated;
     stream->frontier.clear();
   }
   captures.erase(std::find(captures.begin(), captures.end(), capture));
@@ -109,13 +121,18 @@ void cpu::join_capture(Stream& stream, const std::shared_ptr<Capture>& capture,
 }
 
 void cpu::refuse_during_capture() {
-  if (thread_mode == hipStreamCaptureModeRelaxed) return;
-  for (const auto& capture : captures) {
-    bool own = pthread_equal(capture->thread, pthread_self()) && capture->mode != hipStreamCaptureModeRelaxed;
-    bool global = capture->mode == hipStreamCaptureModeGlobal && thread_mode == hipStreamCaptureModeGlobal;
-    if (own || global) invalidate(*capture, hipErrorStreamCaptureUnsupported);
-  }
+  if (Capture* capture = capture_in_the_way()) invalidate(*capture, hipErrorStreamCaptureUnsupported);
 }
+
+void cpu::unsafe_in_capture_on_rocm() {
+  require_on_rocm(!capture_in_the_way(), hipErrorStreamCaptureUnsupported, "a stream is being captured");
+}
+
+void cpu::not_captured_on_rocm(const Stream& stream) {
+  if (stream.capture) rocm_would("run this at once, and leave it out of the graph that is being captured");
+}
+
+bool cpu::is_any_capturing() { return !captures.empty(); }
 
 void cpu::refuse_if_capturing(Stream& stream) {
   if (stream.capture) invalidate(*stream.capture, hipErrorStreamCaptureUnsupported);
@@ -139,6 +156,7 @@ hipError_t hipStreamBeginCapture(hipStream_t stream, hipStreamCaptureMode mode) 
 hipError_t hipStreamBeginCaptureToGraph(hipStream_t stream, hipGraph_t handle, const hipGraphNode_t* after,
                                         const hipGraphEdgeData* edges, size_t count, hipStreamCaptureMode mode) {
   return api([&] {
+    require_on_rocm(!edges, hipErrorNotSupported, "it takes no edge data");
     for (size_t i = 0; edges && i < count; ++i) {
       require(!edges[i].type && !edges[i].from_port && !edges[i].to_port, hipErrorNotSupported);
     }

@@ -39,6 +39,13 @@ void check_flags(unsigned flags) {
   require(__builtin_popcount(flags & hipDeviceScheduleMask) <= 1);
 }
 
+// Runs the call for the current device that does the same.
+template <class... Arguments>
+hipError_t deprecated(const char* name, hipError_t (*instead)(Arguments...), Arguments... arguments) {
+  require_on_rocm(false, hipErrorNotSupported, (std::string("this call is deprecated; use ") + name).c_str());
+  return instead(arguments...);
+}
+
 template <class Call>
 hipError_t with_device_of(hipCtx_t context, Call call) {
   int ordinal = 0;
@@ -58,12 +65,13 @@ hipError_t hipCtxCreate(hipCtx_t* context, unsigned flags, hipDevice_t device) {
   return api([&] {
     require(context);
     check_flags(flags);
-    push(*context = publish(std::make_shared<Context>(valid_device(device))));
+    push(*context = publish(std::make_shared<Context>(valid_device(device, hipErrorInvalidValue))));
   });
 }
 
 hipError_t hipCtxDestroy(hipCtx_t context) {
   return api([&] {
+    require(context);
     Context& found = lookup<Context>(context);
     require(context != device_at(found.ordinal).primary_context, hipErrorInvalidContext);
     withdraw(found);
@@ -97,12 +105,18 @@ hipError_t hipCtxGetCurrent(hipCtx_t* context) {
   return api([&] { at(context) = current_context(); });
 }
 hipError_t hipCtxGetDevice(hipDevice_t* device) { return hipGetDevice(device); }
-hipError_t hipCtxGetFlags(unsigned* flags) { return hipGetDeviceFlags(flags); }
-hipError_t hipCtxSynchronize() { return hipDeviceSynchronize(); }
-hipError_t hipCtxGetCacheConfig(hipFuncCache_t* config) { return hipDeviceGetCacheConfig(config); }
-hipError_t hipCtxSetCacheConfig(hipFuncCache_t config) { return hipDeviceSetCacheConfig(config); }
+hipError_t hipCtxGetFlags(unsigned* flags) { return deprecated("hipGetDeviceFlags", hipGetDeviceFlags, flags); }
+hipError_t hipCtxSynchronize() { return deprecated("hipDeviceSynchronize", hipDeviceSynchronize); }
+hipError_t hipCtxGetCacheConfig(hipFuncCache_t* config) {
+  return deprecated("hipDeviceGetCacheConfig", hipDeviceGetCacheConfig, config);
+}
+hipError_t hipCtxSetCacheConfig(hipFuncCache_t config) {
+  return deprecated("hipDeviceSetCacheConfig", hipDeviceSetCacheConfig, config);
+}
 hipError_t hipCtxGetSharedMemConfig(hipSharedMemConfig* config) { return hipDeviceGetSharedMemConfig(config); }
-hipError_t hipCtxSetSharedMemConfig(hipSharedMemConfig config) { return hipDeviceSetSharedMemConfig(config); }
+hipError_t hipCtxSetSharedMemConfig(hipSharedMemConfig config) {
+  return deprecated("hipDeviceSetSharedMemConfig", hipDeviceSetSharedMemConfig, config);
+}
 
 hipError_t hipCtxEnablePeerAccess(hipCtx_t peer, unsigned flags) {
   return with_device_of(peer, [&](int ordinal) { return hipDeviceEnablePeerAccess(ordinal, flags); });
@@ -133,12 +147,22 @@ hipError_t hipDevicePrimaryCtxGetState(hipDevice_t device, unsigned* flags, int*
     const Device& found = device_at(device);
     at(flags) = found.flags;
     at(active) = found.primary_users || found.used_bytes;
+    if (found.primary_users && !found.used_bytes) rocm_would("call a retained context inactive until it is used");
+  });
+}
+
+hipError_t hipSetDeviceFlags(unsigned flags) {
+  return api([&] {
+    check_flags(flags);
+    device_at(current_device).flags = flags;
   });
 }
 
 hipError_t hipDevicePrimaryCtxSetFlags(hipDevice_t device, unsigned flags) {
   return api([&] {
+    Device& found = device_at(device);
+    require_on_rocm(false, hipErrorContextAlreadyInUse, "this call always fails; use hipSetDeviceFlags");
     check_flags(flags);
-    device_at(device).flags = flags;
+    found.flags = flags;
   });
 }

@@ -55,6 +55,7 @@ hipError_t copy_peer(void* to, int to_device, const void* from, int from_device,
     valid_device(to_device);
     valid_device(from_device);
     auto copy = make_copy(to, from, bytes, hipMemcpyDeviceToDevice);
+    not_captured_on_rocm(stream_of(mode.stream));
     if (mode.waits) {
       wait(queued_work(to_device));
       wait(queued_work(from_device));
@@ -108,6 +109,7 @@ std::shared_ptr<Copy> make_batch_copy(const hipMemcpy3DBatchOp& operation) {
 template <class Make>
 void copy_batch(size_t count, size_t* failed, hipStream_t stream, Make make) {
   require(count);
+  not_captured_on_rocm(stream_of(stream));
   std::vector<std::shared_ptr<Copy>> copies;
   for (size_t i = 0; i < count; ++i) {
     set_if_asked(failed, i);
@@ -275,10 +277,11 @@ hipError_t hipMemcpy3DPeerAsync(hipMemcpy3DPeerParms* params, hipStream_t stream
   return copy_peer_3d(params, on(stream));
 }
 
-hipError_t hipMemcpyBatchAsync(void** to, void** from, size_t* bytes, size_t count, hipMemcpyAttributes*, size_t*,
-                               size_t, size_t* failed, hipStream_t stream) {
+hipError_t hipMemcpyBatchAsync(void** to, void** from, size_t* bytes, size_t count, hipMemcpyAttributes* attributes,
+                               size_t*, size_t, size_t* failed, hipStream_t stream) {
   return api([&] {
     require(to && from && bytes);
+    require_on_rocm(!attributes, hipErrorNotSupported, "it takes no attributes");
     copy_batch(count, failed, stream, [&](size_t i) { return make_copy(to[i], from[i], bytes[i], hipMemcpyDefault); });
   });
 }

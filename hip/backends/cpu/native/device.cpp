@@ -16,7 +16,7 @@ int valid_device(int ordinal, hipError_t status) {
 }
 
 Device& device_at(int ordinal) {
-  static Device devices[kMaxDevices];
+  static auto& devices = immortal<std::array<Device, kMaxDevices>>();
   return devices[valid_device(ordinal)];
 }
 
@@ -38,6 +38,7 @@ static Device& current() { return device_at(current_device); }
 static size_t& limit_value(hipLimit_t limit) {
   require(limit < hipLimitRange);
   require(limit < current().limits.size(), hipErrorUnsupportedLimit);
+  require_on_rocm(limit != hipLimitPrintfFifoSize, hipErrorUnsupportedLimit, "it lacks hipLimitPrintfFifoSize");
   return current().limits[limit];
 }
 
@@ -79,17 +80,24 @@ hipError_t hipDeviceReset() {
 hipError_t hipDeviceSynchronize() {
   return api([] {
     refuse_during_capture();
+    require_on_rocm(!is_any_capturing(), hipErrorStreamCaptureUnsupported, "a stream is being captured");
     wait(queued_work(current_device));
     report_failure(current_device);
   });
 }
 
 hipError_t hipGetDeviceFlags(unsigned* flags) {
-  return api([&] { at(flags) = current().flags; });
+  return api([&] {
+    if (current().flags & ~hipDeviceScheduleMask) rocm_would("give back only the scheduling flags");
+    at(flags) = current().flags;
+  });
 }
-hipError_t hipSetDeviceFlags(unsigned flags) { return hipDevicePrimaryCtxSetFlags(current_device, flags); }
+
 hipError_t hipDeviceGetCacheConfig(hipFuncCache_t* config) {
-  return api([&] { at(config) = current().cache; });
+  return api([&] {
+    if (current().cache != hipFuncCachePreferNone) rocm_would("give hipFuncCachePreferNone, whatever was set");
+    at(config) = current().cache;
+  });
 }
 
 hipError_t hipDeviceSetCacheConfig(hipFuncCache_t config) {
@@ -100,7 +108,11 @@ hipError_t hipDeviceSetCacheConfig(hipFuncCache_t config) {
 }
 
 hipError_t hipDeviceGetSharedMemConfig(hipSharedMemConfig* config) {
-  return api([&] { at(config) = current().banks; });
+  return api([&] {
+    if (current().banks != hipSharedMemBankSizeFourByte)
+      rocm_would("give hipSharedMemBankSizeFourByte, whatever was set");
+    at(config) = current().banks;
+  });
 }
 
 hipError_t hipDeviceSetSharedMemConfig(hipSharedMemConfig config) {
@@ -117,6 +129,8 @@ hipError_t hipDeviceGetLimit(size_t* value, hipLimit_t limit) {
 hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value) {
   return api([&] {
     require(limit != hipLimitStackSize || value <= kThreadStackBytes);
+    require_on_rocm(limit != hipLimitStackSize || value < 128 << 10, hipErrorInvalidValue,
+                    "a thread's stack must be under 128 KiB");
     limit_value(limit) = value;
   });
 }

@@ -34,6 +34,7 @@ struct DeviceOptions {
   uint64_t peers = 0;
   hipMemPool_t pool = nullptr;      // null for the default one
   hipError_t failure = hipSuccess;  // of queued work, until a synchronisation reports it
+  Explanation explanation;
 };
 
 struct Device : DeviceOptions {

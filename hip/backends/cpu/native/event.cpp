@@ -124,6 +124,7 @@ hipError_t hipEventRecordWithFlags(hipEvent_t event, hipStream_t stream, unsigne
     Stream& found = stream_of(stream);
     if (flags && found.capture) return found.submit(std::make_shared<EventStep>(hipGraphNodeTypeEventRecord, event));
     record_event(event, found);
+    lookup<Event>(event).on_legacy_stream = stream == hipStreamLegacy;
   });
 }
 
@@ -132,6 +133,10 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t handle, unsigned fl
     require(flags <= hipEventWaitExternal);
     Stream& found = stream_of(stream);
     Event& event = lookup<Event>(handle);
+    if (event.on_legacy_stream)
+      rocm_would("crash, because the event was recorded on hipStreamLegacy; record it on the null stream");
+    if (flags && !found.capture)
+      rocm_would("crash, because hipEventWaitExternal is only for a stream that is being captured");
     auto capture = event.capture.lock();
     if (capture && !flags) return join_capture(found, capture, event.frontier);
     if (found.capture && !flags) return require(event.has_happened(), hipErrorStreamCaptureIsolation);
@@ -142,6 +147,7 @@ hipError_t hipStreamWaitEvent(hipStream_t stream, hipEvent_t handle, unsigned fl
 hipError_t hipEventQuery(hipEvent_t handle) {
   return query([&] {
     Event& event = uncaptured(handle);
+    unsafe_in_capture_on_rocm();
     if (!event.has_happened()) return false;
     report_failure(event.device);
     return true;
@@ -151,6 +157,7 @@ hipError_t hipEventQuery(hipEvent_t handle) {
 hipError_t hipEventSynchronize(hipEvent_t handle) {
   return api([&] {
     auto event = share(uncaptured(handle));
+    unsafe_in_capture_on_rocm();
     wait(Marks(event->marks));
     if (event->shared) {
       SharedWait others(*event);

@@ -21,6 +21,7 @@ struct Event : Object {
   SharedCounts* counts() const { return shared ? reinterpret_cast<SharedCounts*>(shared->begin) : nullptr; }
 
   const unsigned flags;
+  bool on_legacy_stream = false;  // last recorded with the handle hipStreamLegacy
   std::shared_ptr<Record> latest;
   Marks marks;                     // reached once `latest` has happened
   Memory shared;                   // of an interprocess event

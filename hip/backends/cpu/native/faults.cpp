@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <signal.h>
+#include <unwind.h>
 
 #include <initializer_list>
 
@@ -23,7 +24,21 @@ void pass_on(int number, siginfo_t* info, void* context) {
 void on_fault(int number, siginfo_t* info, void* context) {
   auto* trap = static_cast<FaultTrap*>(pthread_getspecific(trap_key));
   if (!trap || !trap->armed) return pass_on(number, info, context);
-  trap->spring(number == SIGSEGV || number == SIGBUS ? hipErrorIllegalAddress : hipErrorLaunchFailure);
+  if (trap->fault.status != hipSuccess) siglongjmp(trap->landing, 1);  // the kernel's stack is too damaged to walk
+  if (number == SIGFPE) trap->spring(hipErrorLaunchFailure, "divided an integer by zero");
+  if (number != SIGSEGV && number != SIGBUS) trap->spring(hipErrorLaunchFailure, "ran into a trap");
+  if (info->si_code == SI_KERNEL) trap->spring(hipErrorIllegalAddress, "used a misaligned or wild address");
+  trap->fault.has_address = true;
+  trap->fault.address = info->si_addr;
+  trap->spring(hipErrorIllegalAddress, "accessed");
+}
+
+_Unwind_Reason_Code add_frame(_Unwind_Context* context, void* result) {
+  Fault& fault = *static_cast<Fault*>(result);
+  int was_interrupted;  // or else the address is that of the instruction after a call
+  size_t address = _Unwind_GetIPInfo(context, &was_interrupted);
+  fault.frames[fault.frame_count++] = was_interrupted ? address : address - 1;
+  return fault.frame_count < Fault::kMaxFrames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 void install() {
@@ -51,8 +66,10 @@ FaultTrap::~FaultTrap() {
   pthread_setspecific(trap_key, nullptr);
 }
 
-void FaultTrap::spring(hipError_t reason) {
-  status = reason;
+void FaultTrap::spring(hipError_t status, const char* action) {
+  fault.status = status;
+  fault.action = action;
+  _Unwind_Backtrace(add_frame, &fault);
   siglongjmp(landing, 1);
 }
 

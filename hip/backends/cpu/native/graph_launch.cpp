@@ -50,18 +50,25 @@ Node& switchable(hipGraphExec_t executable, hipGraphNode_t handle) {
   return node;
 }
 
-}  // namespace
-
-hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t graph, unsigned long long flags) {
+hipError_t instantiate(hipGraphExec_t* executable, hipGraph_t graph, unsigned long long flags) {
   return api([&] {
     require(executable && flags < 2 * hipGraphInstantiateFlagUseNodePriority);
-    require(!(flags & hipGraphInstantiateFlagDeviceLaunch), hipErrorNotSupported);
+    require(!(flags & hipGraphInstantiateFlagDeviceLaunch));
     auto made = std::make_shared<Executable>();
     made->graph = lookup<Graph>(graph).clone(0);
     made->flags = flags;
     require_acyclic(*made->graph);
     *executable = publish(made);
   });
+}
+
+}  // namespace
+
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t graph, unsigned long long flags) {
+  require_on_rocm(
+      !flags || flags == hipGraphInstantiateFlagAutoFreeOnLaunch || flags == hipGraphInstantiateFlagUseNodePriority,
+      hipErrorInvalidValue, "it takes only one flag, AutoFreeOnLaunch or UseNodePriority");
+  return instantiate(executable, graph, flags);
 }
 
 hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph, hipGraphNode_t* culprit, char* log,
@@ -74,7 +81,7 @@ hipError_t hipGraphInstantiate(hipGraphExec_t* executable, hipGraph_t graph, hip
 hipError_t hipGraphInstantiateWithParams(hipGraphExec_t* executable, hipGraph_t graph,
                                          hipGraphInstantiateParams* params) {
   if (!params) return api([] { fail(hipErrorInvalidValue); });
-  hipError_t status = hipGraphInstantiateWithFlags(executable, graph, params->flags);
+  hipError_t status = instantiate(executable, graph, params->flags);
   params->errNode_out = nullptr;
   params->result_out = status == hipSuccess ? hipGraphInstantiateSuccess : hipGraphInstantiateError;
   return status;
@@ -100,6 +107,7 @@ hipError_t hipGraphLaunch(hipGraphExec_t handle, hipStream_t stream) {
     Executable& executable = lookup<Executable>(handle);
     const Graph& graph = *executable.graph;
     Stream& found = stream_of(stream);
+    not_captured_on_rocm(found);
     if (found.capture) return found.submit(std::make_shared<ChildGraph>(graph, 1));
     refuse_if_capturing(found);
     check_steps(graph, executable.flags & hipGraphInstantiateFlagAutoFreeOnLaunch);

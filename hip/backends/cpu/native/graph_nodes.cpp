@@ -29,11 +29,17 @@ struct Empty : Operation {
   void issue(Stream&) override {}
 };
 
-Step step_for(const hipKernelNodeParams& params) { return std::make_shared<Launch>(params); }
 Step step_for(const hipMemcpy3DParms& params) { return make_copy(params); }
 Step step_for(const HIP_MEMCPY3D& params) { return make_copy(params); }
 Step step_for(const hipHostNodeParams& params) { return std::make_shared<HostCall>(params); }
 Step step_for(const hipBatchMemOpNodeParams& params) { return std::make_shared<WordOperations>(params); }
+
+Step step_for(const hipKernelNodeParams& params) {
+  require(params.func);
+  auto launch = std::make_shared<Launch>(params);
+  launch->compare_with_rocm();
+  return launch;
+}
 
 Step step_for(const hipMemsetParams& params) {
   require(params.width && params.height);
@@ -89,6 +95,7 @@ auto event_step(hipGraphNodeType type, hipEvent_t event) {
 }
 
 auto copy_1d(void* to, const void* from, size_t bytes, hipMemcpyKind kind) {
+  require_on_rocm(bytes, hipErrorInvalidValue, "a copy node must copy something");
   return [=](int) { return make_copy(to, from, bytes, kind); };
 }
 
@@ -114,7 +121,13 @@ hipError_t set(const hipGraphExec_t* executable, hipGraphNode_t handle, Maker ma
     Node& node = executable ? lookup<Executable>(*executable).graph->clone_of(handle) : lookup<Node>(handle);
     require(node.step->type != hipGraphNodeTypeMemAlloc && node.step->type != hipGraphNodeTypeMemFree,
             hipErrorNotSupported);
-    replace_step(node, make(*node.graph));
+    Step step = make(*node.graph);
+    auto *old_copy = dynamic_cast<Copy*>(node.step.get()), *new_copy = dynamic_cast<Copy*>(step.get());
+    if (executable && old_copy && new_copy) {
+      require_on_rocm(old_copy->params.kind == new_copy->params.kind, hipErrorInvalidValue,
+                      "the kind of a copy cannot change in an executable graph");
+    }
+    replace_step(node, step);
   });
 }
 
@@ -138,6 +151,13 @@ hipError_t get_event(hipGraphNodeType type, hipGraphNode_t node, hipEvent_t* eve
 LaunchAttributes& kernel_attributes(hipGraphNode_t node) {
   step_of<Launch>(node);
   return lookup<Node>(node).attributes;
+}
+
+hipLaunchAttributeValue& kernel_attribute(hipGraphNode_t node, hipLaunchAttributeID id) {
+  require_on_rocm(id == hipLaunchAttributeAccessPolicyWindow || id == hipLaunchAttributeCooperative ||
+                      id == hipLaunchAttributePriority,
+                  hipErrorInvalidValue, "its kernel nodes lack this attribute");
+  return kernel_attributes(node)[id];
 }
 
 }  // namespace
@@ -394,12 +414,13 @@ hipError_t hipGraphMemFreeNodeGetParams(hipGraphNode_t node, void* address) {
 
 hipError_t hipGraphKernelNodeGetAttribute(hipGraphNode_t node, hipLaunchAttributeID id,
                                           hipLaunchAttributeValue* value) {
-  return api([&] { at(value) = kernel_attributes(node)[id]; });
+  return api([&] { at(value) = kernel_attribute(node, id); });
 }
 
 hipError_t hipGraphKernelNodeSetAttribute(hipGraphNode_t node, hipLaunchAttributeID id,
                                           const hipLaunchAttributeValue* value) {
-  return api([&] { kernel_attributes(node)[id] = at(value); });
+  require_on_rocm(id != hipLaunchAttributePriority, hipErrorInvalidValue, "a kernel node's priority cannot be set");
+  return api([&] { kernel_attribute(node, id) = at(value); });
 }
 
 hipError_t hipGraphKernelNodeCopyAttributes(hipGraphNode_t source, hipGraphNode_t destination) {

@@ -17,6 +17,16 @@ constexpr uint64_t kThreadsPerTurn = 8192;  // enough work to be worth taking fr
 
 uint64_t volume(__hip::Index shape) { return uint64_t{shape.x} * shape.y * shape.z; }
 
+// It may be read once all threads have ended.
+struct FirstFault {
+  void offer(const Fault& result) {
+    if (result.status != hipSuccess && !found.exchange(true)) fault = result;
+  }
+
+  std::atomic<bool> found{false};
+  Fault fault;
+};
+
 struct Job {
   Job(const Grid& grid, int cores)
       : grid(grid),
@@ -26,16 +36,15 @@ struct Job {
 
   // Blocks start in order, so one that waits for an earlier block's result will get it.
   void work(unsigned unit) {
-    for (uint64_t first; status == hipSuccess && (first = next.fetch_add(turn)) < count;) {
-      hipError_t result = run_blocks(grid, first, std::min(first + turn, count), unit, nullptr);
-      if (result != hipSuccess) status = result;
+    for (uint64_t first; !outcome.found && (first = next.fetch_add(turn)) < count;) {
+      outcome.offer(run_blocks(grid, first, std::min(first + turn, count), unit, nullptr));
     }
   }
 
   const Grid& grid;
   const uint64_t count, turn;
   std::atomic<uint64_t> next{0};
-  std::atomic<hipError_t> status{hipSuccess};
+  FirstFault outcome;
   int wanted, helping = 0;  // helpers, under the pool's mutex
 };
 
@@ -115,34 +124,33 @@ class Barrier : public GridBarrier {
 };
 
 // Shared memory is a thread's own, so blocks that must all be alive at once need a thread each.
-hipError_t run_together(const Grid& grid, int cores) {
+Fault run_together(const Grid& grid, int cores) {
   const uint64_t count = volume(grid.blocks);
   Barrier barrier(count);
-  std::atomic<hipError_t> status{hipSuccess};
+  FirstFault outcome;
   std::vector<std::thread> threads;
   try {
     for (uint64_t block = 0; block < count; ++block) {
       threads.emplace_back([&, block] {
-        hipError_t result = run_blocks(grid, block, block + 1, block % cores, &barrier);
-        if (result != hipSuccess) status = result;
+        outcome.offer(run_blocks(grid, block, block + 1, block % cores, &barrier));
         barrier.leave(1);
       });
     }
   } catch (const std::system_error&) {
-    status = hipErrorLaunchOutOfResources;
+    outcome.offer({hipErrorLaunchOutOfResources});
     barrier.leave(count - threads.size());
   }
   for (std::thread& thread : threads) thread.join();
-  return status;
+  return outcome.fault;
 }
 
 }  // namespace
 
-hipError_t run_grid(const Grid& grid, int cores) {
+Fault run_grid(const Grid& grid, int cores) {
   if (grid.cooperative) return run_together(grid, cores);
   Job job(grid, cores);
   job.wanted ? pool->run(job) : job.work(0);
-  return job.status;
+  return job.outcome.fault;
 }
 
 }  // namespace cpu

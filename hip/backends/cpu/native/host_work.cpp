@@ -68,6 +68,7 @@ hipError_t submit_word(hipStream_t stream, hipStreamBatchMemOpType type, void* a
     operation.waitValue.value64 = value;
     auto step = std::make_shared<WordOperations>(hipBatchMemOpNodeParams{nullptr, 1, &operation, 0});
     step->mask = mask;
+    not_captured_on_rocm(stream_of(stream));
     stream_of(stream).submit(step);
   });
 }
@@ -156,6 +157,7 @@ hipError_t hipStreamWriteValue64(hipStream_t stream, void* address, uint64_t val
 hipError_t hipStreamBatchMemOp(hipStream_t stream, unsigned count, hipStreamBatchMemOpParams* operations,
                                unsigned flags) {
   return api([&] {
+    not_captured_on_rocm(stream_of(stream));
     stream_of(stream).submit(
         std::make_shared<WordOperations>(hipBatchMemOpNodeParams{nullptr, count, operations, flags}));
   });

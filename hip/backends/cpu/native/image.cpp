@@ -48,10 +48,23 @@ class Elf {
     for (size_t i = 0; i < header_.e_phnum; ++i) {
       auto segment = read<Elf64_Phdr>(header_.e_phoff + i * sizeof(Elf64_Phdr));
       check_range(segment.p_offset, segment.p_filesz);
+      if (segment.p_type == PT_LOAD) loaded_size_ = std::max<size_t>(loaded_size_, segment.p_vaddr + segment.p_memsz);
     }
   }
 
   size_t size() const { return size_; }
+  size_t loaded_size() const { return loaded_size_; }
+
+  // Whether a symbol or a section has this name. A string table may keep a name as the end of a longer one.
+  bool has_name(std::string name) const {
+    name += '\0';
+    for (size_t i = 0; i < header_.e_shnum; ++i) {
+      Elf64_Shdr each = section(i);
+      if (each.sh_type == SHT_STRTAB && memmem(data_ + each.sh_offset, each.sh_size, name.data(), name.size()))
+        return true;
+    }
+    return false;
+  }
 
   bool is_writable(const Elf64_Sym& symbol) const { return section(symbol.st_shndx).sh_flags & SHF_WRITE; }
 
@@ -90,7 +103,7 @@ class Elf {
 
   const char* data_;
   Elf64_Ehdr header_;
-  size_t size_;
+  size_t size_, loaded_size_ = 0;
 };
 
 // dlopen knows a library by its path, and file numbers recur: so each load spells the path in a way of its own.
@@ -150,16 +163,30 @@ Image::Image(const void* data, size_t size) {
   library_ = open_copy(data, elf.size());
   link_map* loaded;
   dlinfo(library_, RTLD_DI_LINKMAP, &loaded);
+  extent = {reinterpret_cast<void*>(loaded->l_addr), elf.loaded_size()};
+  is_checked = symbols.count("__hip_cpu_checked");
+  uses_heap = elf.has_name("malloc") || elf.has_name("calloc") || elf.has_name("_Znwm") || elf.has_name("_Znam");
+  if (elf.has_name(".debug_line"))
+    debug_copy = std::make_shared<std::string>(static_cast<const char*>(data), elf.size());
   for (const auto& [name, symbol] : symbols) {
     void* address = reinterpret_cast<void*>(loaded->l_addr + symbol.st_value);
     if (starts_with(name, kLocalPrefix) && ends_with(name, kDescriptorSuffix)) {
       auto function = name.substr(kLocalPrefix.size(), name.size() - kLocalPrefix.size() - kDescriptorSuffix.size());
       kernels.push_back(
           {kernel_name(function, symbols), static_cast<__hip::Kernel*>(address), shared_bytes(function, symbols)});
+    } else if (ELF64_ST_TYPE(symbol.st_info) == STT_TLS) {
+      if (starts_with(name, "_ZGV") || name == "__tls_guard") continue;  // a guard may lie right after a variable
+      thread_variables.push_back({symbol.st_value, symbol.st_size, starts_with(name, kLocalPrefix)});
     } else if (is_users_variable(name, symbol)) {
       variables.push_back({std::string(name), address, symbol.st_size, elf.is_writable(symbol)});
     }
   }
+}
+
+const char* Image::thread_storage() const {
+  char* storage = nullptr;
+  dlinfo(library_, RTLD_DI_TLS_DATA, &storage);
+  return storage;
 }
 
 Image::~Image() {

@@ -116,8 +116,11 @@ hipError_t hipIpcCloseMemHandle(void* pointer) {
 }
 
 hipError_t hipIpcGetEventHandle(hipIpcEventHandle_t* handle, hipEvent_t event) {
-  return api(
-      [&] { at(handle) = handle_for<hipIpcEventHandle_t>(at(lookup<Event>(event).shared.get()), kEventFormat); });
+  return api([&] {
+    const Memory& counts = lookup<Event>(event).shared;
+    require(counts.get(), hipErrorInvalidConfiguration);
+    at(handle) = handle_for<hipIpcEventHandle_t>(*counts, kEventFormat);
+  });
 }
 
 hipError_t hipIpcOpenEventHandle(hipEvent_t* event, hipIpcEventHandle_t handle) {

@@ -2,7 +2,6 @@
 
 #include "device.h"
 #include "event.h"
-#include "grid.h"
 
 using namespace cpu;
 
@@ -14,8 +13,12 @@ void check_shape(const hipKernelNodeParams& p, const Function& function, hipErro
   const dim3 &grid = p.gridDim, &block = p.blockDim;
   require(block.x <= kMaxBlockThreads && block.y <= kMaxBlockThreads && block.z <= kMaxBlockThreads, status);
   require(grid.x <= kMaxGridX && grid.y <= kMaxGridYZ && grid.z <= kMaxGridYZ, status);
-  require(volume(grid) && volume(block) && volume(block) <= function.code().max_threads, status);
+  require(volume(grid) && volume(block) && volume(block) <= kMaxBlockThreads, status);
   require(uint64_t{grid.x} * block.x <= UINT32_MAX, status);
+  if (volume(block) > function.code().max_threads) {
+    explain({"the block has more threads than the __launch_bounds__ of " + function.kernel->name + " allow"});
+    fail(hipErrorLaunchFailure);
+  }
   require(function.kernel->shared_bytes <= kSharedBytes, hipErrorLaunchOutOfResources);
   require(p.sharedMemBytes <= function.dynamic_shared_room());
 }
@@ -31,6 +34,14 @@ void copy_packed(char* to, size_t bytes, void** extra) {
   require(buffer && size && *size >= bytes);
   memcpy(to, buffer, bytes);
 }
+
+struct CheckedLaunch : Operation {
+  explicit CheckedLaunch(std::shared_ptr<Launch> launch) : Operation(hipGraphNodeTypeKernel), launch(launch) {}
+  hipError_t run(const Stream& stream) override { return launch->run(stream, &memory); }
+
+  std::shared_ptr<Launch> launch;
+  std::vector<Extent> memory = live_memory();
+};
 
 struct Request {
   const void* function;
@@ -51,9 +62,14 @@ void submit(const Request& r, Style style) {
   if (style == Style::runtime) lookup<Function>(r.function, hipErrorInvalidDeviceFunction);
   hipKernelNodeParams params{r.block, r.extra,     const_cast<void*>(r.function),
                              r.grid,  r.arguments, unsigned(r.shared_bytes)};
-  auto step = std::make_shared<Launch>(params, r.cooperative,
-                                       style == Style::runtime ? hipErrorInvalidConfiguration : hipErrorInvalidValue);
   Stream& stream = stream_of(r.stream);
+  const bool is_plain = style == Style::driver && !stream.capture;
+  auto step =
+      std::make_shared<Launch>(params, r.cooperative, is_plain ? hipErrorInvalidValue : hipErrorInvalidConfiguration);
+  if (style == Style::runtime && r.cooperative)
+    needs_host_symbol(hipErrorInvalidSymbol, "use hipModuleLaunchCooperativeKernel");
+  require_on_rocm(stream.device == current_device, hipErrorInvalidHandle, "the stream is not the current device's");
+  step->compare_with_rocm();
   if (r.stop) lookup<Event>(r.stop);
   if (r.start) record_event(r.start, stream);
   stream.submit(step);
@@ -70,6 +86,8 @@ bool asks_for_cooperation(const hipLaunchAttribute* attributes, unsigned count) 
   for (unsigned i = 0; i < count; ++i) {
     if (attributes[i].id == hipLaunchAttributeCooperative) cooperative = attributes[i].value.cooperative;
   }
+  require_on_rocm(cooperative || !count, hipErrorInvalidConfiguration,
+                  "the only launch attribute that it takes is cooperative = 1");
   return cooperative;
 }
 
@@ -90,19 +108,52 @@ Launch::Launch(const hipKernelNodeParams& given, bool cooperative, hipError_t ba
   storage.resize(bytes + kArgumentAlignment);
   arguments = reinterpret_cast<char*>(round_up(reinterpret_cast<size_t>(storage.data()), kArgumentAlignment));
   require(!count || !given.kernelParams != !given.extra);
+  require_on_rocm(!given.kernelParams || !given.extra, hipErrorInvalidValue, "both kernelParams and extra are given");
   if (count && given.extra) copy_packed(arguments, bytes, given.extra);
   for (unsigned i = 0; i < count; ++i) {
     addresses.push_back(arguments + parameters[i].offset);
     if (given.kernelParams) memcpy(addresses[i], &at(static_cast<char*>(given.kernelParams[i])), parameters[i].size);
   }
+  for (unsigned i = 0; i < count; ++i) {
+    if (Memory memory = memory_at(pointer_argument(i))) argument_memory[i] = {memory->begin, memory->size};
+  }
   params.kernelParams = addresses.data();
   params.extra = nullptr;
 }
 
-hipError_t Launch::run(const Stream& stream) {
-  const dim3 &grid = params.gridDim, &block = params.blockDim;
-  return run_grid({&function->code(), arguments, {grid.x, grid.y, grid.z}, {block.x, block.y, block.z}, cooperative},
-                  stream.cores());
+void Launch::compare_with_rocm() const {
+  require_on_rocm(function->loaded_on == current_device, hipErrorInvalidDevice,
+                  "the kernel was loaded for another device than the current one");
+  for (size_t i = 0; i < addresses.size(); ++i) {
+    const void* pointer = pointer_argument(i);
+    if (pointer && !find_memory(pointer) && is_mapped(pointer, 1)) {
+      rocm_would("fault if " + function->kernel->name + " used its argument " + std::to_string(i) +
+                 ", which points to pageable host memory");
+    }
+  }
+}
+
+const void* Launch::pointer_argument(size_t index) const {
+  if (function->code().parameters[index].kind != __hip::Kind::pointer) return nullptr;
+  return *static_cast<void**>(addresses[index]);
+}
+
+// A checked kernel may use the memory that is live at its place in the stream, which only the moment of queueing shows.
+void Launch::issue(Stream& stream) {
+  auto launch = std::static_pointer_cast<Launch>(shared_from_this());
+  stream.push(function->image->is_checked ? std::make_shared<CheckedLaunch>(launch) : shared_from_this());
+}
+
+hipError_t Launch::run(const Stream& stream, const std::vector<Extent>* live_memory) const {
+  const dim3 &blocks = params.gridDim, &threads = params.blockDim;
+  Bounds bounds{function->image.get(), live_memory, {storage.data(), storage.size()}, params.sharedMemBytes};
+  Grid grid{&function->code(), arguments, {blocks.x, blocks.y, blocks.z}, {threads.x, threads.y, threads.z},
+            cooperative,       &bounds};
+  const Fault fault = run_grid(grid, stream.cores());
+  if (fault.status != hipSuccess) {
+    api([&] { record_failure(stream.device, fault.status, describe_fault(fault, *this)); });
+  }
+  return hipSuccess;
 }
 
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
@@ -172,6 +223,8 @@ hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG* config, hipFunction_t f
                                 void** extra) {
   return api([&] {
     const auto& c = at(config);
+    require_on_rocm(arguments || !extra, hipErrorInvalidValue,
+                    "it ignores `extra` here; pass the arguments as `params`");
     dim3 grid{c.gridDimX, c.gridDimY, c.gridDimZ}, block{c.blockDimX, c.blockDimY, c.blockDimZ};
     submit({function, grid, block, c.sharedMemBytes, c.hStream, arguments, extra,
             asks_for_cooperation(c.attrs, c.numAttrs)},

@@ -11,6 +11,8 @@ namespace {
 
 constexpr size_t kHugePageBytes = 2 << 20;
 auto& table = immortal<std::map<const char*, Memory>>();
+// What has been freed, but is kept for the work that was queued before.
+auto& retired = immortal<std::map<const char*, const Allocation*>>();
 uint64_t last_id = 0;
 
 void allocate_into(void** pointer, Origin origin, size_t bytes, unsigned flags) {
@@ -55,6 +57,7 @@ Allocation::Allocation(Origin origin, int device, void* begin, size_t size)
 
 Allocation::~Allocation() {
   if (shared_file >= 0) close(shared_file);
+  if (auto found = retired.find(begin); found != retired.end() && found->second == this) retired.erase(found);
 }
 
 size_t Allocation::bytes_from(const void* address) const {
@@ -115,6 +118,7 @@ void release(Memory memory) {
   if (listed == table.end() || listed->second != memory) return;
   table.erase(listed);
   if (memory->charged) device_at(memory->device).used_bytes -= memory->size;
+  retired[memory->begin] = memory.get();
   keep_for_queued_work(memory);
 }
 
@@ -146,6 +150,14 @@ Memory memory_holding(const void* address, size_t bytes, hipError_t status) {
   return memory;
 }
 
+std::vector<Extent> live_memory() {
+  std::vector<Extent> extents;
+  for (const auto& [begin, memory] : table) {
+    if (memory->live) extents.push_back({begin, memory->size});
+  }
+  return extents;
+}
+
 Memory freeable(const void* address) {
   Memory memory = find_memory(address);
   require(memory && memory->begin == address && memory->origin <= Origin::pinned);
@@ -159,7 +171,10 @@ using namespace cpu;
 size_t hipCpuAccessibleBytes(const void* address) {
   size_t bytes = 0;
   api([&] {
-    if (Memory memory = find_memory(address)) bytes = memory->usable_bytes(address, hipMemAccessFlagsProtRead);
+    const Allocation* memory = find_memory(address).get();
+    auto after = retired.upper_bound(static_cast<const char*>(address));
+    if (!memory && is_stream_thread() && after != retired.begin()) memory = std::prev(after)->second;
+    if (memory) bytes = memory->usable_bytes(address, hipMemAccessFlagsProtRead);
   });
   return bytes;
 }
@@ -176,6 +191,7 @@ hipError_t hipExtMallocWithFlags(void** pointer, size_t bytes, unsigned flags) {
 hipError_t hipMallocManaged(void** pointer, size_t bytes, unsigned flags) {
   return api([&] {
     require(flags == hipMemAttachGlobal || flags == hipMemAttachHost);
+    require_on_rocm(bytes, hipErrorInvalidValue, "the size is 0");
     allocate_into(pointer, Origin::managed, bytes, flags);
   });
 }
@@ -190,7 +206,12 @@ hipError_t hipHostMalloc(void** pointer, size_t bytes, unsigned flags) {
   });
 }
 
-hipError_t hipHostAlloc(void** pointer, size_t bytes, unsigned flags) { return hipHostMalloc(pointer, bytes, flags); }
+hipError_t hipHostAlloc(void** pointer, size_t bytes, unsigned flags) {
+  require_on_rocm(!(flags & (hipHostMallocCoherent | hipHostMallocNonCoherent | hipHostMallocNumaUser)),
+                  hipErrorInvalidValue, "only hipHostMalloc takes these flags");
+  return hipHostMalloc(pointer, bytes, flags);
+}
+
 hipError_t hipMallocHost(void** pointer, size_t bytes) { return hipHostMalloc(pointer, bytes, 0); }
 hipError_t hipMemAllocHost(void** pointer, size_t bytes) { return hipHostMalloc(pointer, bytes, 0); }
 
@@ -201,6 +222,7 @@ hipError_t hipMallocPitch(void** pointer, size_t* pitch, size_t width, size_t he
 hipError_t hipMemAllocPitch(hipDeviceptr_t* pointer, size_t* pitch, size_t width, size_t height, unsigned element) {
   return api([&] {
     require(element == 4 || element == 8 || element == 16);
+    require_on_rocm(width && height, hipErrorInvalidValue, "the size is 0");
     allocate_rows(pointer, pitch, {width, height, 1});
   });
 }
@@ -232,6 +254,7 @@ hipError_t hipFreeHost(void* pointer) { return hipHostFree(pointer); }
 hipError_t hipHostRegister(void* pointer, size_t bytes, unsigned flags) {
   return api([&] {
     require(pointer && bytes && !(flags & ~(0xFu | hipExtHostRegisterUncached)));
+    unsafe_in_capture_on_rocm();
     auto* end = reinterpret_cast<const char*>(sum(reinterpret_cast<size_t>(pointer), bytes));
     auto next = table.lower_bound(static_cast<const char*>(pointer));
     require(!find_memory(pointer) && (next == table.end() || next->first >= end), hipErrorHostMemoryAlreadyRegistered);
@@ -245,6 +268,7 @@ hipError_t hipHostRegister(void* pointer, size_t bytes, unsigned flags) {
 hipError_t hipHostUnregister(void* pointer) {
   return api([&] {
     require(pointer);
+    unsafe_in_capture_on_rocm();
     release(starting_at(pointer, Origin::registered, hipErrorHostMemoryNotRegistered));
     // The owner may free it next, and any device may be using it.
     if (can_wait()) wait(queued_work());
@@ -259,7 +283,11 @@ hipError_t hipHostGetDevicePointer(void** device_pointer, void* pointer, unsigne
 }
 
 hipError_t hipHostGetFlags(unsigned* flags, void* pointer) {
-  return api([&] { at(flags) = host_memory(pointer)->flags; });
+  return api([&] {
+    require_on_rocm(host_memory(pointer)->origin == Origin::pinned, hipErrorInvalidValue,
+                    "the memory was registered, not allocated");
+    at(flags) = host_memory(pointer)->flags;
+  });
 }
 
 hipError_t hipMemGetInfo(size_t* free, size_t* total) {

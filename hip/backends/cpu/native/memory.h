@@ -75,6 +75,9 @@ Memory memory_at(const void* address);
 // Fails unless the whole range lies in one allocation.
 Memory memory_holding(const void* address, size_t bytes, hipError_t status = hipErrorInvalidValue);
 
+// In the order of their addresses.
+std::vector<Extent> live_memory();
+
 // Fails unless hipFree may take the address.
 Memory freeable(const void* address);
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 
 #include "device.h"
+#include "stream.h"
 
 using namespace cpu;
 
@@ -26,7 +27,7 @@ struct Module : Object {
 Handle load(const void* data, size_t size, int device) {
   auto image = std::make_shared<Image>(&at(static_cast<const char*>(data)), size);
   for (const Image::Kernel& kernel : image->kernels) {
-    require(kernel.code->abi_version == __hip::kAbiVersion, hipErrorNoBinaryForGpu);
+    require(kernel.code->abi_version <= __hip::kAbiVersion, hipErrorNoBinaryForGpu);
     require(kernel.code->warp_size == unsigned(settings.warp_size), hipErrorNoBinaryForGpu);
   }
   auto module = std::make_shared<Module>();
@@ -37,6 +38,7 @@ Handle load(const void* data, size_t size, int device) {
     function->image = image;
     function->kernel = &kernel;
     function->module = module->handle;
+    function->loaded_on = device;
     publish(function);
   }
   for (const Image::Variable& variable : image->variables) {
@@ -62,6 +64,15 @@ const Item& named(const std::map<std::string, Item>& items, const char* name) {
   auto found = items.find(&at(name));
   require(found != items.end(), hipErrorNotFound);
   return found->second;
+}
+
+Handle library_kernel(Function& function) {
+  if (function.loaded_on < 0) function.loaded_on = current_device;
+  return handle_of(function);
+}
+
+void check_jit_options(unsigned count) {
+  require_on_rocm(!count, hipErrorInvalidValue, "it takes no JIT options for a library");
 }
 
 Function& function_at(const void* function) { return lookup<Function>(function, hipErrorInvalidDeviceFunction); }
@@ -113,7 +124,11 @@ hipError_t hipModuleLoad(hipModule_t* module, const char* path) {
 }
 
 hipError_t hipModuleUnload(hipModule_t module) {
-  return api([&] { withdraw(lookup<Module>(module)); });
+  return api([&] {
+    Module& found = lookup<Module>(module);
+    if (found.device >= 0) unsafe_in_capture_on_rocm();
+    withdraw(found);
+  });
 }
 
 hipError_t hipModuleGetFunction(hipFunction_t* function, hipModule_t module, const char* name) {
@@ -132,18 +147,20 @@ hipError_t hipModuleGetGlobal(hipDeviceptr_t* address, size_t* bytes, hipModule_
   });
 }
 
-hipError_t hipLibraryLoadData(hipLibrary_t* library, const void* code, hipJitOption*, void**, unsigned,
+hipError_t hipLibraryLoadData(hipLibrary_t* library, const void* code, hipJitOption*, void**, unsigned jit_options,
                               hipLibraryOption*, void**, unsigned) {
   return api([&] {
     require(library);
+    check_jit_options(jit_options);
     *library = load(code, SIZE_MAX, -1);
   });
 }
 
-hipError_t hipLibraryLoadFromFile(hipLibrary_t* library, const char* path, hipJitOption*, void**, unsigned,
+hipError_t hipLibraryLoadFromFile(hipLibrary_t* library, const char* path, hipJitOption*, void**, unsigned jit_options,
                                   hipLibraryOption*, void**, unsigned) {
   return api([&] {
     require(library);
+    check_jit_options(jit_options);
     *library = load_file(path, -1);
   });
 }
@@ -151,11 +168,11 @@ hipError_t hipLibraryLoadFromFile(hipLibrary_t* library, const char* path, hipJi
 hipError_t hipLibraryUnload(hipLibrary_t library) { return hipModuleUnload(Handle{library}); }
 
 hipError_t hipLibraryGetKernel(hipKernel_t* kernel, hipLibrary_t library, const char* name) {
-  return api([&] { at(kernel) = handle_of(*named(lookup<Module>(library).functions, name)); });
+  return api([&] { at(kernel) = library_kernel(*named(lookup<Module>(library).functions, name)); });
 }
 
 hipError_t hipLibraryGetKernelCount(unsigned* count, hipLibrary_t library) {
-  return hipModuleGetFunctionCount(count, Handle{library});
+  return api([&] { at(count) = lookup<Module>(library, hipErrorInvalidValue).functions.size(); });
 }
 
 hipError_t hipLibraryEnumerateKernels(hipKernel_t* kernels, unsigned room, hipLibrary_t library) {
@@ -163,7 +180,7 @@ hipError_t hipLibraryEnumerateKernels(hipKernel_t* kernels, unsigned room, hipLi
     require(kernels);
     unsigned count = 0;
     for (const auto& [name, function] : lookup<Module>(library).functions) {
-      if (count < room) kernels[count++] = handle_of(*function);
+      if (count < room) kernels[count++] = library_kernel(*function);
     }
   });
 }
@@ -183,10 +200,12 @@ const char* hipKernelNameRef(const hipFunction_t function) {
 }
 
 hipError_t hipGetFuncBySymbol(hipFunction_t* function, const void* symbol) {
+  needs_host_symbol(hipErrorInvalidDeviceFunction, "use hipModuleGetFunction");
   return api([&] { at(function) = handle_of(function_at(symbol)); });
 }
 
 hipError_t hipFuncGetAttributes(hipFuncAttributes* attributes, const void* function) {
+  needs_host_symbol(hipErrorInvalidSymbol, "use hipFuncGetAttribute");
   return api([&] { at(attributes) = attributes_of(function_at(function)); });
 }
 

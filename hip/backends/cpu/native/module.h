@@ -15,6 +15,7 @@ struct Function : Object {
   std::shared_ptr<Image> image;
   const Image::Kernel* kernel;
   void* module;
+  int loaded_on;  // the only device on which ROCm launches it; for a library, -1 until it is first asked for
   int carveout = -1;
 };
 

@@ -13,26 +13,28 @@ int cpu::blocks_per_unit(const Function& function, size_t threads, size_t dynami
       {kBlocksPerUnit, kThreadsPerUnit / round_up(threads, settings.warp_size), kSharedBytes / shared});
 }
 
-hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads,
-                                                                 size_t shared_bytes, unsigned flags) {
+hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, hipFunction_t function, int threads,
+                                                                       size_t shared_bytes, unsigned flags) {
   return api([&] {
     require(threads > 0 && flags <= hipOccupancyDisableCachingOverride);
     at(blocks) = blocks_per_unit(lookup<Function>(function), threads, shared_bytes);
   });
 }
 
-hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
-                                                        size_t shared_bytes) {
-  return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared_bytes, 0);
-}
-
-hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, hipFunction_t function, int threads,
-                                                                       size_t shared_bytes, unsigned flags) {
-  return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared_bytes, flags);
-}
-
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, hipFunction_t function, int threads,
                                                               size_t shared_bytes) {
+  return hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared_bytes, 0);
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks, const void* function, int threads,
+                                                                 size_t shared_bytes, unsigned flags) {
+  needs_host_symbol(hipErrorInvalidDeviceFunction, "use hipModuleOccupancyMaxActiveBlocksPerMultiprocessor");
+  return hipModuleOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, Handle{const_cast<void*>(function)},
+                                                                     threads, shared_bytes, flags);
+}
+
+hipError_t hipOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
+                                                        size_t shared_bytes) {
   return hipOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, function, threads, shared_bytes, 0);
 }
 
@@ -54,11 +56,13 @@ hipError_t hipModuleOccupancyMaxPotentialBlockSize(int* blocks, int* threads, hi
 
 hipError_t hipOccupancyMaxPotentialBlockSize(int* blocks, int* threads, const void* function, size_t shared_bytes,
                                              int limit) {
+  needs_host_symbol(hipErrorInvalidDeviceFunction, "use hipModuleOccupancyMaxPotentialBlockSize");
   return hipModuleOccupancyMaxPotentialBlockSize(blocks, threads, Handle{const_cast<void*>(function)}, shared_bytes,
                                                  limit);
 }
 
 hipError_t hipOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, const void* handle, int blocks, int threads) {
+  needs_host_symbol(hipErrorInvalidDeviceFunction, "use hipFuncGetAttribute");
   return api([&] {
     const Function& function = lookup<Function>(handle);
     require(blocks > 0 && threads > 0 && blocks <= blocks_per_unit(function, threads, 0));

@@ -4,6 +4,16 @@
 
 namespace cpu {
 
+struct Extent {
+  bool holds(const void* address, size_t bytes) const {
+    size_t offset = reinterpret_cast<size_t>(address) - reinterpret_cast<size_t>(begin);
+    return offset <= size && bytes <= size - offset;
+  }
+
+  const void* begin;
+  size_t size;
+};
+
 size_t page_bytes();
 bool is_mapped(const void* address, size_t bytes);
 

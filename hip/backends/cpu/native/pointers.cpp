@@ -24,7 +24,10 @@ void get_attribute(void* data, hipPointer_attribute attribute, void* pointer) {
   const Allocation& memory = *memory_holding(pointer, 1);
   switch (attribute) {
     case HIP_POINTER_ATTRIBUTE_CONTEXT: return store(data, primary_context(memory.device));
-    case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE: return store(data, type_of(memory));
+    case HIP_POINTER_ATTRIBUTE_MEMORY_TYPE:
+      if (memory.origin == Origin::managed)
+        rocm_would("give hipMemoryTypeHost for managed memory; use hipPointerGetAttributes");
+      return store(data, type_of(memory));
     case HIP_POINTER_ATTRIBUTE_DEVICE_POINTER: return store(data, pointer);
     case HIP_POINTER_ATTRIBUTE_HOST_POINTER:
       require(type_of(memory) != hipMemoryTypeDevice);
@@ -33,12 +36,18 @@ void get_attribute(void* data, hipPointer_attribute attribute, void* pointer) {
     case HIP_POINTER_ATTRIBUTE_BUFFER_ID: return store<uint32_t>(data, memory.id);
     case HIP_POINTER_ATTRIBUTE_IS_MANAGED: return store(data, memory.origin == Origin::managed);
     case HIP_POINTER_ATTRIBUTE_DEVICE_ORDINAL: return store(data, memory.device);
-    case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE: return store(data, memory.origin == Origin::device);
+    case HIP_POINTER_ATTRIBUTE_IS_LEGACY_HIP_IPC_CAPABLE:
+      if (memory.pool) rocm_would("say that memory from a pool cannot be shared by an IPC handle");
+      return store(data, memory.origin == Origin::device);
     case HIP_POINTER_ATTRIBUTE_RANGE_START_ADDR: return store(data, memory.begin);
     case HIP_POINTER_ATTRIBUTE_RANGE_SIZE: return store(data, memory.size);
     case HIP_POINTER_ATTRIBUTE_MAPPED: return store(data, true);
-    case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS: return store(data, hipMemAccessFlagsProtReadWrite);
-    case HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE: return store(data, memory.pool);
+    case HIP_POINTER_ATTRIBUTE_ACCESS_FLAGS:
+      rocm_would("give 0 for ACCESS_FLAGS");
+      return store(data, hipMemAccessFlagsProtReadWrite);
+    case HIP_POINTER_ATTRIBUTE_MEMPOOL_HANDLE:
+      require_on_rocm(false, hipErrorNotSupported, "it lacks the attribute MEMPOOL_HANDLE");
+      return store(data, memory.pool);
     case HIP_POINTER_ATTRIBUTE_P2P_TOKENS:
     case HIP_POINTER_ATTRIBUTE_ALLOWED_HANDLE_TYPES:
     case HIP_POINTER_ATTRIBUTE_IS_GPU_DIRECT_RDMA_CAPABLE: fail(hipErrorNotSupported);
@@ -168,6 +177,7 @@ hipError_t hipPointerSetAttribute(const void* value, hipPointer_attribute attrib
 hipError_t hipMemGetAddressRange(hipDeviceptr_t* base, size_t* size, hipDeviceptr_t pointer) {
   return api([&] {
     Memory memory = memory_holding(pointer, 1, hipErrorNotFound);
+    if (memory->origin == Origin::registered) rocm_would("give a null base address for registered memory");
     set_if_asked(base, memory->begin);
     set_if_asked(size, memory->size);
   });
@@ -178,7 +188,10 @@ hipError_t hipMemPtrGetInfo(void* pointer, size_t* size) {
 }
 
 hipError_t hipMemAdvise(const void* pointer, size_t bytes, hipMemoryAdvise what, int device) {
-  return api([&] { each_advice(pointer, bytes, [&](Advice& advice) { advise(advice, what, device); }); });
+  return api([&] {
+    unsafe_in_capture_on_rocm();
+    each_advice(pointer, bytes, [&](Advice& advice) { advise(advice, what, device); });
+  });
 }
 
 hipError_t hipMemAdvise_v2(const void* pointer, size_t bytes, hipMemoryAdvise what, hipMemLocation location) {
@@ -188,6 +201,7 @@ hipError_t hipMemAdvise_v2(const void* pointer, size_t bytes, hipMemoryAdvise wh
 hipError_t hipMemPrefetchAsync(const void* pointer, size_t bytes, int device, hipStream_t stream) {
   return api([&] {
     stream_of(stream);
+    unsafe_in_capture_on_rocm();
     each_advice(pointer, bytes, [&](Advice& advice) { advice.prefetched = device_or_host(device); });
   });
 }
@@ -216,6 +230,9 @@ hipError_t hipStreamAttachMemAsync(hipStream_t stream, void* pointer, size_t byt
   return api([&] {
     stream_of(stream);
     require(flags == hipMemAttachGlobal || flags == hipMemAttachHost || flags == hipMemAttachSingle);
-    require(memory_holding(pointer, bytes)->origin == Origin::managed);
+    Memory memory = memory_holding(pointer, bytes);
+    require(memory->origin == Origin::managed);
+    require_on_rocm(stream || flags != hipMemAttachSingle, hipErrorInvalidValue, "hipMemAttachSingle needs a stream");
+    require_on_rocm(!bytes || bytes == memory->size, hipErrorInvalidValue, "the length must be 0 or the whole size");
   });
 }

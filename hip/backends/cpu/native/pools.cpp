@@ -65,6 +65,7 @@ void allocate_async(void** pointer, size_t bytes, hipMemPool_t handle, Stream& s
     *pointer = step->memory->begin;
     return;
   }
+  unsafe_in_capture_on_rocm();
   require(!pool.limit || bytes <= pool.limit - pool.usage->current, hipErrorOutOfMemory);
   Memory memory = allocate(Origin::device, bytes, pool.ordinal);
   memory->pool = handle;
@@ -128,12 +129,12 @@ hipError_t hipDeviceGetDefaultMemPool(hipMemPool_t* pool, int device) {
   return api([&] { at(pool) = default_pool(device); });
 }
 hipError_t hipDeviceGetMemPool(hipMemPool_t* pool, int device) {
-  return api([&] { at(pool) = current_pool(device); });
+  return api([&] { at(pool) = current_pool(valid_device(device, hipErrorInvalidValue)); });
 }
 
 hipError_t hipDeviceSetMemPool(int device, hipMemPool_t pool) {
   return api([&] {
-    require(lookup<Pool>(pool).ordinal == valid_device(device));
+    require(lookup<Pool>(pool).ordinal == valid_device(device), hipErrorInvalidDevice);
     device_at(device).pool = pool;
   });
 }

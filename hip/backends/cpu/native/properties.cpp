@@ -12,6 +12,32 @@ namespace {
 
 constexpr int kClockKilohertz = 1000000;  // a kernel's clock() counts nanoseconds
 
+constexpr hipDeviceAttribute_t kLackingOnRocm[] = {
+    hipDeviceAttributeLuid,
+    hipDeviceAttributeMaxSurface1DLayered,
+    hipDeviceAttributeMaxSurface2D,
+    hipDeviceAttributeMaxSurface2DLayered,
+    hipDeviceAttributeMaxSurface3D,
+    hipDeviceAttributeMaxSurfaceCubemap,
+    hipDeviceAttributeMaxSurfaceCubemapLayered,
+    hipDeviceAttributeMaxTexture1DLayered,
+    hipDeviceAttributeMaxTexture2DGather,
+    hipDeviceAttributeMaxTexture2DLayered,
+    hipDeviceAttributeMaxTexture2DLinear,
+    hipDeviceAttributeMaxTexture2DMipmap,
+    hipDeviceAttributeMaxTexture3DAlt,
+    hipDeviceAttributeMaxTextureCubemapLayered,
+    hipDeviceAttributeMaxThreadsDim,
+    hipDeviceAttributeSingleToDoublePrecisionPerfRatio,
+    hipDeviceAttributeTccDriver,
+    hipDeviceAttributeUnused1,
+    hipDeviceAttributeUnused2,
+    hipDeviceAttributeUnused3,
+    hipDeviceAttributeUnused4,
+    hipDeviceAttributeUnused5,
+    hipDeviceAttributeAmdSpecificBegin,
+};
+
 hipDeviceProp_t describe(int device) {
   hipDeviceProp_t p{};
   snprintf(p.name, sizeof p.name, "CPU device %d", valid_device(device));
@@ -127,7 +153,11 @@ hipError_t hipGetDevicePropertiesR0600(hipDeviceProp_t* properties, int device) 
 }
 
 hipError_t hipDeviceGetAttribute(int* value, hipDeviceAttribute_t attribute, int device) {
-  return api([&] { at(value) = std::min<size_t>(attribute_of(describe(device), attribute), INT32_MAX); });
+  return api([&] {
+    at(value) = std::min<size_t>(attribute_of(describe(device), attribute), INT32_MAX);
+    require_on_rocm(!std::count(std::begin(kLackingOnRocm), std::end(kLackingOnRocm), attribute), hipErrorInvalidValue,
+                    "it lacks this attribute");
+  });
 }
 
 hipError_t hipChooseDeviceR0600(int* device, const hipDeviceProp_t* wanted) {

@@ -29,6 +29,9 @@ void hipCpuSetLastError(hipError_t status);
 // Once, before any other call.
 void hipCpuConfigure(int devices, int warp_size, int cores);
 
+// The Python functions of `reports.py`, which get warnings and the explanations of failures.
+void hipCpuReportTo(void* warn, void* explain);
+
 // At exit: waits for queued work, until none has ended for `patience` seconds.
 void hipCpuDrain(int patience);
 

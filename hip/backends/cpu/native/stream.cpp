@@ -102,8 +102,7 @@ void Stream::run_first() {
     unlock();
     hipError_t status = task.step->run(*this);
     lock();
-    hipError_t& failure = device_at(device).failure;
-    if (failure == hipSuccess) failure = status;
+    if (status != hipSuccess) record_failure(device, status);
   }
   // Release hooks run at the unlock, and so before anyone can see that the task has ended.
   task.step.reset();
@@ -173,6 +172,7 @@ bool reached(const Marks& marks) {
   return std::all_of(marks.begin(), marks.end(), [](const Mark& mark) { return mark.reached(); });
 }
 
+bool is_stream_thread() { return in_stream_thread; }
 bool can_wait() { return !in_stream_thread && !interpreter_is_ending(); }
 
 void wait(const Marks& marks) {
@@ -182,9 +182,18 @@ void wait(const Marks& marks) {
   while (!reached(marks)) progress.wait();
 }
 
-void report_failure(int device) {
-  hipError_t failure = std::exchange(device_at(device).failure, hipSuccess);
-  require(failure == hipSuccess, failure);
+void record_failure(int ordinal, hipError_t status, Explanation explanation) {
+  Device& device = device_at(ordinal);
+  if (device.failure != hipSuccess) return;
+  device.failure = status;
+  device.explanation = std::move(explanation);
+}
+
+void report_failure(int ordinal) {
+  Device& device = device_at(ordinal);
+  if (device.failure == hipSuccess) return;
+  explain(std::exchange(device.explanation, {}));
+  fail(std::exchange(device.failure, hipSuccess));
 }
 
 void synchronize(Stream& stream) {

@@ -69,6 +69,7 @@ class Stream : public Object {
   std::vector<uint32_t> cu_mask;  // empty for all
   LaunchAttributes attributes;
   std::shared_ptr<Capture> capture;
+  bool lost_a_capture = false;
   std::vector<hipGraphNode_t> frontier;  // what the next captured node depends on
 
  private:
@@ -104,8 +105,10 @@ Marks queued_work(int device = kAnyDevice);
 void keep_for_queued_work(const std::shared_ptr<void>& object);
 
 bool reached(const Marks& marks);
+bool is_stream_thread();
 bool can_wait();                // not from inside a stream's work, nor once the interpreter is ending
 void wait(const Marks& marks);  // drops the lock meanwhile, so any handle may be gone afterwards
+void record_failure(int device, hipError_t status, Explanation explanation = {});
 void report_failure(int device);
 void synchronize(Stream& stream);
 
@@ -113,6 +116,9 @@ void synchronize(Stream& stream);
 void record_in_capture(Stream& stream, const Step& step);
 void refuse_during_capture();
 void refuse_if_capturing(Stream& stream);
+void unsafe_in_capture_on_rocm();  // for a call that only ROCm refuses during a capture
+void not_captured_on_rocm(const Stream& stream);
+bool is_any_capturing();
 void abandon_captures(int device);
 void abandon_capture_begun_on(Stream& stream);
 

@@ -9,6 +9,7 @@ using namespace cpu;
 namespace {
 
 constexpr int kLeastPriority = 1, kGreatestPriority = -1;
+constexpr uint32_t kMaskWordsOfMi300 = 10;
 
 int& priority_of(Stream& stream) { return stream.attributes[hipLaunchAttributePriority].priority; }
 
@@ -20,6 +21,21 @@ std::vector<uint32_t> all_units() {
   std::vector<uint32_t> mask((settings.cores + 31) / 32);
   for (int unit = 0; unit < settings.cores; ++unit) mask[unit / 32] |= 1u << unit % 32;
   return mask;
+}
+
+Stream& inspected(hipStream_t handle) {
+  if (handle == hipStreamLegacy)
+    rocm_would("crash, because this call does not take hipStreamLegacy; pass the null stream");
+  return stream_of(handle);
+}
+
+// For the calls that wait for a stream's work or ask about it.
+Stream& awaited(hipStream_t handle) {
+  Stream& stream = stream_of(handle);
+  if (!stream.is_null()) unsafe_in_capture_on_rocm();
+  require_on_rocm(!stream.lost_a_capture, hipErrorStreamCaptureUnsupported,
+                  "a stream stays invalidated after a capture on it has failed");
+  return stream;
 }
 
 }  // namespace
@@ -52,7 +68,8 @@ hipError_t hipExtStreamCreateWithCUMask(hipStream_t* stream, uint32_t words, con
 
 hipError_t hipExtStreamGetCUMask(hipStream_t stream, uint32_t words, uint32_t* mask) {
   return api([&] {
-    std::vector<uint32_t> units = stream_of(stream).cu_mask;
+    std::vector<uint32_t> units = inspected(stream).cu_mask;
+    require_on_rocm(words >= kMaskWordsOfMi300, hipErrorInvalidValue, "the mask of an MI300X needs room for 10 words");
     if (units.empty()) units = all_units();
     require(mask && words >= units.size());
     std::fill(std::copy(units.begin(), units.end(), mask), mask + words, 0);
@@ -68,12 +85,12 @@ hipError_t hipStreamDestroy(hipStream_t stream) {
 }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
-  return api([&] { synchronize(stream_of(stream)); });
+  return api([&] { synchronize(awaited(stream)); });
 }
 
 hipError_t hipStreamQuery(hipStream_t stream) {
   return query([&] {
-    Stream& found = stream_of(stream);
+    Stream& found = awaited(stream);
     refuse_if_capturing(found);
     if (!found.pending().empty()) return false;
     report_failure(found.device);
@@ -88,18 +105,21 @@ hipError_t hipDeviceGetStreamPriorityRange(int* least, int* greatest) {
 }
 
 hipError_t hipStreamGetFlags(hipStream_t stream, unsigned* flags) {
-  return api([&] { at(flags) = stream_of(stream).flags; });
+  return api([&] {
+    require_on_rocm(stream || !stream_of(stream).is_null(), hipErrorInvalidValue, "the null stream has no flags");
+    at(flags) = inspected(stream).flags;
+  });
 }
 hipError_t hipStreamGetId(hipStream_t stream, unsigned long long* id) {
   return api([&] { at(id) = stream_of(stream).id; });
 }
 
 hipError_t hipStreamGetPriority(hipStream_t stream, int* priority) {
-  return api([&] { at(priority) = priority_of(stream_of(stream)); });
+  return api([&] { at(priority) = priority_of(inspected(stream)); });
 }
 
 hipError_t hipStreamGetDevice(hipStream_t stream, hipDevice_t* device) {
-  return api([&] { at(device) = stream_of(stream).device; });
+  return api([&] { at(device) = inspected(stream).device; });
 }
 
 int hipGetStreamDeviceId(hipStream_t stream) {
@@ -111,12 +131,17 @@ int hipGetStreamDeviceId(hipStream_t stream) {
 int hipCpuStreamDevice(hipStream_t stream) { return hipGetStreamDeviceId(stream); }
 
 hipError_t hipStreamGetAttribute(hipStream_t stream, hipLaunchAttributeID id, hipLaunchAttributeValue* value) {
+  require_on_rocm(id == hipLaunchAttributeSynchronizationPolicy || id == hipLaunchAttributePriority,
+                  hipErrorInvalidValue, "its streams have only a priority and a synchronisation policy");
   return api([&] { at(value) = stream_of(stream).attributes[id]; });
 }
 
 hipError_t hipStreamSetAttribute(hipStream_t stream, hipLaunchAttributeID id, const hipLaunchAttributeValue* value) {
   return api([&] {
     Stream& found = stream_of(stream);
+    require_on_rocm(id == hipLaunchAttributeSynchronizationPolicy && at(value).syncPolicy >= hipSyncPolicyAuto &&
+                        value->syncPolicy <= hipSyncPolicyBlockingSync,
+                    hipErrorInvalidValue, "all that can be set is a valid synchronisation policy");
     found.attributes[id] = at(value);
     set_priority(found, priority_of(found));
   });

@@ -143,6 +143,7 @@ HIP_MEMCPY3D driver_params(const Copy& copy) {
 }
 
 void* symbol_address(const void* symbol, size_t offset, size_t bytes) {
+  needs_host_symbol(hipErrorInvalidSymbol, "use the address and the size from hipModuleGetGlobal");
   Memory memory = find_memory(symbol);
   require(memory && memory->origin == Origin::variable && memory->begin == symbol, hipErrorInvalidSymbol);
   require(sum(offset, bytes) <= memory->size);

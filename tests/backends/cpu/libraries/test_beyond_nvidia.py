@@ -8,7 +8,7 @@ from scipy import special, stats
 from hip import check, hip, hipblas, hipfft, hiprand, hipsolver, hipsparse, rccl
 from tests.support.operands import assert_close, random
 from tests.support.processes import python
-from tests.support.queues import captured
+from tests.support.queues import captured, held
 
 N, T = hipblas.HIPBLAS_OP_N, hipblas.HIPBLAS_OP_T
 
@@ -118,3 +118,46 @@ def test_reducing_small_floats_with_a_factor_on_the_device(upload, kind, dtype):
     check(rccl.ncclAllReduce(values, values, 2, kind, operator, communicator, None))
     check(rccl.ncclCommDestroy(communicator))
     assert list(values.get()) == [2, -3]
+
+
+@pytest.mark.parametrize(("m", "n", "below", "above"), [(3, 3, 2, 0), (4, 4, 1, 2), (2, 6, 1, 1), (5, 3, 3, 1)])
+def test_a_band_matrix_may_end_at_its_last_element(blas, upload, rng, m, n, below, above):
+    a, x, leading = np.triu(np.tril(random(rng, (m, n), "f8"), above), -below), random(rng, n, "f8"), below + above + 2
+    rows, columns = np.nonzero(a)
+    places = columns * leading + above + rows - columns
+    stored, y = np.zeros(places.max() + 1), upload(np.zeros(m))
+    stored[places] = a[rows, columns]
+
+    def multiply(band):
+        return hipblas.hipblasDgbmv(blas, N, m, n, below, above, 1.0, band.address, leading, upload(x), 1, 0.0, y, 1)
+
+    check(multiply(upload(stored)))
+    assert_close(y.get(), a @ x)
+    assert multiply(upload(stored[:-1]))[0] == hipblas.HIPBLAS_STATUS_INVALID_VALUE
+    if not above:
+        check(
+            hipblas.hipblasDtbmv(
+                blas,
+                hipblas.HIPBLAS_FILL_MODE_LOWER,
+                N,
+                hipblas.HIPBLAS_DIAG_NON_UNIT,
+                n,
+                below,
+                upload(stored),
+                leading,
+                y,
+                1,
+            )
+        )
+        assert_close(y.get(), a @ a @ x)
+
+
+def test_queued_work_keeps_memory_that_is_freed_after_it(blas, upload, stream):
+    x, y = check(hip.hipMallocAsync(8, stream)), upload(np.ones(1))
+    check(hipblas.hipblasSetStream(blas, stream))
+    with held(stream):
+        check(hip.hipMemsetAsync(x, 0, 8, stream))
+        check(hipblas.hipblasDcopy(blas, 1, x, 1, y, 1))
+        check(hip.hipFreeAsync(x, stream))
+    check(hip.hipStreamSynchronize(stream))
+    assert y.get() == [0]

@@ -4,7 +4,7 @@
 
 namespace __hip {
 
-constexpr unsigned kAbiVersion = 1;
+constexpr unsigned kAbiVersion = 2;
 constexpr unsigned kMaxBlockThreads = 1024;
 constexpr unsigned kSharedBytes = 64 << 10;
 
@@ -35,7 +35,7 @@ struct Meeting {
   unsigned long long values[64];
 };
 
-enum class Trap : unsigned { aborted, assertion };
+enum class Trap : unsigned { aborted, assertion, bad_index };
 
 // The block that a core is running. Each call suspends the thread, numbered `thread` within the block.
 struct Block {
@@ -51,6 +51,11 @@ struct Block {
   const Meeting* (*meet)(Block*, unsigned thread, Lanes mask, unsigned long long value, const Position*, unsigned line);
 
   void (*trap)(Block*, Trap);  // does not return
+
+  // Since version 2.
+  volatile unsigned thread;  // the one that is running, for the report of a fault
+  void (*check)(Block*, const void* address, unsigned long bytes,
+                bool writes);  // does not return if it is out of bounds
 };
 
 // Each kernel has one of these, as its local static variable `__hip_kernel`.

@@ -18,7 +18,7 @@ class thread_group {
  protected:
   thread_group(unsigned size, unsigned rank, bool is_grid) : size_(size), rank_(rank), is_grid_(is_grid) {}
   explicit thread_group(__hip::Lanes lanes)
-      : size_(__popcll(lanes)), rank_(__popcll(lanes & __lanemask_lt())), lanes_(lanes) {}
+      : size_(__popcll(lanes)), rank_(__popcll(lanes & (__lanemask_eq() - 1))), lanes_(lanes) {}
 
   unsigned size_, rank_;
   __hip::Lanes lanes_ = 0;  // none for a block or the grid

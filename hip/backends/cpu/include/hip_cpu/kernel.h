@@ -3,11 +3,18 @@
 
 #include "abi.h"
 
+// The checking mode leaves a gap after each __shared__ variable, which these must not fill. See compiler/rewriter.py.
+#ifdef __HIP_CHECKED__
+#define __HIP_THREAD __thread __attribute__((aligned(128 << 10)))
+#else
+#define __HIP_THREAD __thread
+#endif
+
 // While these are static and no one takes their address, the compiler keeps them in registers.
 #ifdef __HIP_RELOCATABLE__
-#define __HIP_STATE inline __thread
+#define __HIP_STATE inline __HIP_THREAD
 #else
-#define __HIP_STATE static __thread
+#define __HIP_STATE static __HIP_THREAD
 #endif
 
 __HIP_STATE uint3 threadIdx, blockIdx;
@@ -133,6 +140,7 @@ struct Entry {
         for (; x < size.x; ++x) {
           threadIdx = {x, y, z};
           was_suspended = false;
+          block->thread = first++;
           body(arguments...);
           if (was_suspended) return;
         }

@@ -19,6 +19,8 @@ int read_clock(int clock, long (*seconds_and_nanoseconds)[2]) __asm__("clock_get
   __builtin_unreachable();
 }
 
+__HIP_NOT_ON_ROCM("assert is not built in") inline void lacks_assert() {}
+
 }  // namespace __hip
 
 // Unbuffered, so the text is out when the kernel ends, and a fault in it leaves no lock of stdio held.

@@ -1,6 +1,13 @@
 // The few type traits that the built-in headers need.
 #pragma once
 
+// Marks what works here and not on ROCm. Only the compilation that looks for such things reports a use.
+#ifdef __HIP_AS_ON_ROCM__
+#define __HIP_NOT_ON_ROCM(reason) __attribute__((deprecated("not on ROCm: " reason)))
+#else
+#define __HIP_NOT_ON_ROCM(reason)
+#endif
+
 namespace __hip {
 
 template <bool, class T> struct Enable {};

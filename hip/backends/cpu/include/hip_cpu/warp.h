@@ -3,10 +3,22 @@
 
 inline unsigned __lane_id() { return __hip::thread_rank() % warpSize; }
 inline unsigned long long __lanemask_eq() { return 1ull << __lane_id(); }
-inline unsigned long long __lanemask_lt() { return __lanemask_eq() - 1; }
-inline unsigned long long __lanemask_gt() { return (~0ull >> (64 - warpSize)) & ~(2 * __lanemask_eq() - 1); }
 
 namespace __hip {
+
+// ROCm refuses a mask of 32 bits, such as CUDA's 0xffffffff, which would name only half of a warp.
+#ifdef __HIP_AS_ON_ROCM__
+struct Mask {
+  template <class T, If<sizeof(T) == 8, int> = 0> Mask(T lanes) : lanes(lanes) {}
+  template <class T, If<sizeof(T) != 8, int> = 0> __HIP_NOT_ON_ROCM("a warp's mask must have 64 bits")
+  Mask(T lanes) : lanes(lanes) {}
+  operator Lanes() const { return lanes; }
+
+  Lanes lanes;
+};
+#else
+using Mask = Lanes;
+#endif
 
 // Who takes part: the lanes of a mask, or those that reach the same line together.
 struct Party {
@@ -80,12 +92,12 @@ T reduce(Lanes mask, T value, Combine combine) {
 }  // namespace __hip
 
 #define __HIP_LINE unsigned line = __builtin_LINE()
-#define __HIP_SHUFFLE(name, Source, lane_of)                                                          \
-  template <class T> T name(T value, Source source, int width = warpSize, __HIP_LINE) {               \
-    return __hip::value_of_lane({0, line}, value, __hip::lane_of(source, width));                     \
-  }                                                                                                   \
-  template <class T> T name##_sync(__hip::Lanes mask, T value, Source source, int width = warpSize) { \
-    return __hip::value_of_lane({mask}, value, __hip::lane_of(source, width));                        \
+#define __HIP_SHUFFLE(name, Source, lane_of)                                                         \
+  template <class T> T name(T value, Source source, int width = warpSize, __HIP_LINE) {              \
+    return __hip::value_of_lane({0, line}, value, __hip::lane_of(source, width));                    \
+  }                                                                                                  \
+  template <class T> T name##_sync(__hip::Mask mask, T value, Source source, int width = warpSize) { \
+    return __hip::value_of_lane({mask}, value, __hip::lane_of(source, width));                       \
   }
 
 __HIP_SHUFFLE(__shfl, int, lane_at)
@@ -94,6 +106,9 @@ __HIP_SHUFFLE(__shfl_down, unsigned, lane_down)
 __HIP_SHUFFLE(__shfl_xor, int, lane_xor)
 
 inline unsigned long long __activemask(__HIP_LINE) { return __hip::meet({0, line}, 0).lanes; }
+// As on ROCm, these two count only the active lanes.
+inline unsigned long long __lanemask_lt(__HIP_LINE) { return __activemask(line) & (__lanemask_eq() - 1); }
+inline unsigned long long __lanemask_gt(__HIP_LINE) { return __activemask(line) & ~(2 * __lanemask_eq() - 1); }
 inline unsigned long long __ballot(int predicate, __HIP_LINE) { return __hip::meet({0, line}, predicate).nonzero; }
 inline unsigned long long __ballot64(int predicate, __HIP_LINE) { return __ballot(predicate, line); }
 inline int __any(int predicate, __HIP_LINE) { return __ballot(predicate, line) != 0; }
@@ -105,29 +120,29 @@ template <class T> unsigned long long __match_all(T value, int* all, __HIP_LINE)
   return __hip::all_matching(__hip::meet_with({0, line}, value), all);
 }
 
-inline void __syncwarp(__hip::Lanes mask = 0, __HIP_LINE) { __hip::meet({mask, line}, 0); }
+inline void __syncwarp(__hip::Mask mask = 0ull, __HIP_LINE) { __hip::meet({mask, line}, 0); }
 
 namespace __hip {
 
 // The rewriter puts this between the reads and the write of a store to a volatile array.
-template <class T> T in_step(T value, __HIP_LINE) { return __syncwarp(0, line), value; }
+template <class T> T in_step(T value, __HIP_LINE) { return __syncwarp(0ull, line), value; }
 
 }  // namespace __hip
 
-inline unsigned long long __ballot_sync(__hip::Lanes mask, int predicate) {
+inline unsigned long long __ballot_sync(__hip::Mask mask, int predicate) {
   return __hip::meet({mask}, predicate).nonzero;
 }
-inline int __any_sync(__hip::Lanes mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
-inline int __all_sync(__hip::Lanes mask, int predicate) { return !__any_sync(mask, !predicate); }
-template <class T> unsigned long long __match_any_sync(__hip::Lanes mask, T value) {
+inline int __any_sync(__hip::Mask mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
+inline int __all_sync(__hip::Mask mask, int predicate) { return !__any_sync(mask, !predicate); }
+template <class T> unsigned long long __match_any_sync(__hip::Mask mask, T value) {
   return __hip::matching(__hip::meet_with({mask}, value));
 }
-template <class T> unsigned long long __match_all_sync(__hip::Lanes mask, T value, int* all) {
+template <class T> unsigned long long __match_all_sync(__hip::Mask mask, T value, int* all) {
   return __hip::all_matching(__hip::meet_with({mask}, value), all);
 }
 
 #define __HIP_REDUCE(name, combined)                                           \
-  template <class T> T __reduce_##name##_sync(__hip::Lanes mask, T value) {    \
+  template <class T> T __reduce_##name##_sync(__hip::Mask mask, T value) {     \
     return __hip::reduce(mask, value, [](T a, T b) -> T { return combined; }); \
   }
 

@@ -14,7 +14,7 @@ usage: ./build.sh [COMMAND] [--libs A,B] [--rocm DIR] [--sanitize] [-- ARGUMENTS
 
   --libs A,B     build only these libraries, and those that they need; "cuda" names the CUDA layer
   --rocm DIR     build from the headers in DIR/include; "none" takes the committed descriptions
-  --sanitize     with test: run the runtime's tests under AddressSanitizer and UBSan
+  --sanitize     with test: run the native code's tests under AddressSanitizer and UBSan
 
 PYTHON names the interpreter (default: python3). HIP_PYTHON_BACKEND names the back end that the tests use (default: cpu).
 TEXT
@@ -103,13 +103,21 @@ run_checks() {
 }
 
 run_sanitized() {
-    step "The runtime's tests under AddressSanitizer and UBSan"
+    step "The call path, the CUDA layer and the CPU back end's runtime under AddressSanitizer and UBSan"
     "$python" -m codegen sanitize
-    local preload
+    (($#)) || set -- tests/runtime tests/behaviour/runtime tests/behaviour/kernels/test_threads.py \
+        tests/cuda/running/test_{programs,refusals}.py
+    local preload argument arguments=()
+    for argument; do
+        [[ ! -e ${argument%%::*} || $argument == /* ]] || argument=$PWD/$argument
+        arguments+=("$argument")
+    done
+    # A child process imports from its current folder first, so that must hold the instrumented packages.
+    cd build/sanitized
     preload="$(${CC:-cc} -print-file-name=libasan.so) $(${CXX:-c++} -print-file-name=libstdc++.so)"
     # Python itself leaves memory at exit, so leaks have a test of their own.
     LD_PRELOAD=$preload PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=16:allocator_may_return_null=1 \
-        pytest -o pythonpath="build/sanitized ." --capture=sys -n auto -m "not unsanitized" "${@:-tests/runtime}"
+        pytest -o pythonpath="build/sanitized ." --capture=sys -n auto -m "not unsanitized" "${arguments[@]}"
 }
 
 [[ -e .venv/made && -x $python ]] || make_environment

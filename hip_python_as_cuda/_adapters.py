@@ -16,6 +16,7 @@ _PTX = re.compile(rb"^[ \t]*\.version\s+\d+\.\d+", re.M)
 _PTX_HEAD = 4096  # bytes in which its first directive is looked for
 _INVALID_VALUE, _INVALID_PTX = 1, 218  # to the driver and to the runtime
 _ACCESSED_BY = 3
+_LOG_OPTIONS = ((3, 4), (5, 6))  # the JIT options for a buffer and for its size, of the info log and of the error log
 
 
 def _sibling(call: Call, name: str) -> Any:
@@ -33,7 +34,25 @@ def _is_ptx(image: Any) -> bool:
     return bool(_PTX.search(head[:_PTX_HEAD].partition(b"\0")[0]))
 
 
+def _with_plain_options(call: Call, given: dict[str, Any]) -> dict[str, Any]:
+    """A JIT option's value stands in the place of a pointer, and may be an enum member, a bool or a float."""
+    names, values = ("jitOptions", "jitOptionsValues") if "jitOptions" in given else ("options", "optionValues")
+    if not isinstance(given.get(values), list | tuple):
+        return given
+    plain = [int(each) if isinstance(each, int | float) else each for each in given[values]]
+    if isinstance(given[names], list | tuple):
+        options = {name: value for name, value in zip(given[names], plain, strict=False) if isinstance(name, int)}
+        for log, size in _LOG_OPTIONS:
+            _, room = converted(core.host_memory, call, values, options.get(log))
+            if options.get(log) is not None and isinstance(options.get(size), int) and 0 <= room < options[size]:
+                raise ValueError(
+                    f"{call.__name__}() argument {values!r}: the log has {room} bytes, and its size is {options[size]}"
+                )
+    return given | {values: plain}
+
+
 def load_image(call: Call, **given: Any) -> Result:
+    given = _with_plain_options(call, given)
     backend = selection.choice().name
     if backend == "nvidia" or not _is_ptx(next(iter(given.values()))):
         return modules.load_image(call, **given)
@@ -46,11 +65,16 @@ def load_image(call: Call, **given: Any) -> Result:
     return _sibling(call, "cudaError_t" if call.__name__.startswith("cuda") else "CUresult")(_INVALID_PTX), None
 
 
+def load_file(call: Call, **given: Any) -> Result:
+    return modules.load_file(call, **_with_plain_options(call, given))
+
+
 def create_link(call: Call, **given: Any) -> Result:
-    """An option's value may be an enum member, a bool or a float, and stands in the place of a pointer."""
-    if isinstance(values := given["optionValues"], list | tuple):
-        given["optionValues"] = [int(each) if isinstance(each, int | float) else each for each in values]
-    return linking.create(call, **given)
+    return linking.create(call, **_with_plain_options(call, given))
+
+
+def add_to_link(call: Call, **given: Any) -> Result:
+    return call(**_with_plain_options(call, given))
 
 
 def fill_bytes(call: Call, **given: Any) -> Result:

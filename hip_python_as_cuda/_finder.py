@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from importlib.metadata import Distribution, DistributionFinder
     from types import ModuleType
 
-# These were compiled against CUDA headers whose structs are known to have our layouts. Later releases of cuda.core need
-# a later CUDA than the layer follows.
-OLDEST_CORE, NEWEST_CORE = (1, 0), (1, 2)
+# Releases of cuda.core up to this one were compiled against headers whose structs are known to have our layouts. Later
+# ones need a later CUDA than the layer follows.
+NEWEST_CORE = (1, 2)
 _NAMES = os.path.join(os.path.dirname(__file__), "names")
 _ABSENT = {
     f"cuda.bindings.{name}"
@@ -25,11 +25,10 @@ _ABSENT = {
 
 def _require_known_core(release: str) -> None:
     numbers = tuple(int(each) for each in release.split(".")[:2] if each.isdecimal())
-    if not OLDEST_CORE <= numbers <= NEWEST_CORE:
-        wanted = "cuda-core>={}.{},<{}.{}".format(*OLDEST_CORE, NEWEST_CORE[0], NEWEST_CORE[1] + 1)
+    if numbers > NEWEST_CORE:
         raise ImportError(
             f"hip_python_as_cuda does not know the layouts that cuda-core {release} was compiled with. "
-            f"Install a release that it knows: pip install '{wanted}'",
+            f"Install a release that it knows: pip install 'cuda-core<{NEWEST_CORE[0]}.{NEWEST_CORE[1] + 1}'",
             name="cuda.core",
         )
 

@@ -1,16 +1,16 @@
-"""What the layer's C functions ask about a kernel's parameters."""
+"""The signatures of kernels that the layer's C functions have loaded, which pass through no adapter."""
 
 from __future__ import annotations
 
-import contextlib
+import functools
 
 from hip._services import code_objects, signatures
 
 
-def signature(function: int, name: str, image: memoryview) -> signatures.Signature | None:
-    """Code that was loaded from C has passed no adapter, so on ROCm only its image tells of its kernels."""
-    found = signatures.lookup(function)
-    if found is None:
-        with contextlib.suppress(ValueError):
-            return code_objects.kernel_signatures(code_objects.metadata(image)).get(name)
-    return found
+@functools.lru_cache(maxsize=2)
+def signatures_in(image: bytes) -> dict[str, signatures.Signature]:
+    """By the kernel's name. It is empty for an image whose metadata cannot be read."""
+    try:
+        return code_objects.kernel_signatures(code_objects.metadata(memoryview(image)))
+    except ValueError:
+        return {}

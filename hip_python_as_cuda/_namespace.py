@@ -80,5 +80,17 @@ class Namespace(namespace.Namespace):
     def _make_number(self, name: str, plan: Plan) -> type:
         return type(name, (_values.Number,), {"__module__": self._module, "_code": plan["code"]})
 
+    def _make_struct(self, name: str, plan: Plan) -> type:
+        kind = super()._make_struct(name, plan)
+        values = {field["name"]: field["value"] for field in plan["fields"]}
+        addresses = frozenset(each for each, value in values.items() if value["kind"] == "pointer")
+        chars = {
+            field["name"]: _values.chars_property(vars(kind)[field["name"]], field["offset"], field["value"]["length"])
+            for field in plan["fields"]
+            if field["value"]["kind"] == "chars"
+        }
+        core.complete_class(kind, {"_address_fields": addresses, **chars})
+        return kind
+
     def _class(self, name: str, base: type) -> type:
         return super()._class(name, _BASES[base])

@@ -1,8 +1,6 @@
 # cython: autotestdict=False
 """The addresses of the layer's C functions, which have CUDA's ABI."""
 
-from cpython.buffer cimport PyBUF_READ
-from cpython.memoryview cimport PyMemoryView_FromMemory
 from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport uintptr_t
 from libc.string cimport memcpy
@@ -11,6 +9,7 @@ from hip._runtime.slots cimport Thunk
 
 from hip._imports import import_late
 from hip._loader import selection
+from hip._services import signatures
 
 
 cdef extern from "cuda_layer/thunks.h":
@@ -21,15 +20,13 @@ cdef extern from "cuda_layer/thunks.h":
 
 cdef extern from "hip_python_as_cuda/native/entries.h":
     void *hipc_find_function(const char *name)
+    void hipc_read_code(const void *function, void (*take)(void *, const char *, const char *, size_t), void *taker)
 
     ctypedef struct Services "hipc_Services":
         bint (*python_is_running)() noexcept nogil
         void *(*resolve)(const char *module, const char *name) noexcept nogil
         int (*backend_is)(const char *name) noexcept nogil
-        int (*parameter)(
-            const void *function, const char *name, const char *image, size_t image_size, size_t index, size_t *offset,
-            size_t *size,
-        ) noexcept nogil
+        int (*parameter)(const void *function, size_t index, size_t *offset, size_t *size) noexcept nogil
 
     Services services "hipc_services"
 
@@ -86,13 +83,19 @@ cdef int backend_is(const char *name) noexcept with gil:
     return selection.choice().name == name.decode()
 
 
-cdef int parameter(
-    const void *function, const char *name, const char *image, size_t image_size, size_t index, size_t *offset,
-    size_t *size,
-) noexcept with gil:
-    code = PyMemoryView_FromMemory(<char *>image, image_size, PyBUF_READ)
-    kernels = import_late("hip_python_as_cuda._kernels")
-    signature = kernels.signature(<uintptr_t>function, name.decode(errors="surrogateescape"), code)
+cdef void take_code(void *taker, const char *name, const char *image, size_t size) noexcept:
+    (<list>taker).append((name.decode(errors="surrogateescape"), image[:size]))
+
+
+def _signature_of(uintptr_t function):
+    cdef list taken = []
+    hipc_read_code(<void *>function, take_code, <void *>taken)
+    for name, image in taken:
+        return import_late("hip_python_as_cuda._kernels").signatures_in(image).get(name)
+
+
+cdef int parameter(const void *function, size_t index, size_t *offset, size_t *size) noexcept with gil:
+    signature = signatures.lookup(<uintptr_t>function)
     if signature is None:
         return -1
     if index >= <size_t>len(signature):
@@ -102,6 +105,7 @@ cdef int parameter(
 
 
 services = Services(python_is_running, resolve, backend_is, parameter)
+signatures.other_sources.append(_signature_of)
 
 
 def thunk(str signature):

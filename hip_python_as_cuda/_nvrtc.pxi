@@ -8,10 +8,11 @@ cdef extern from *:
         INTERNAL_ERROR "hipc_NVRTC_ERROR_INTERNAL_ERROR"
         CUDA_VERSION "hipc_CUDA_VERSION"
 
+    const char *error_string "hipc_nvrtc_status_name"(int status) noexcept nogil
+
 # Those of CUDA 13.0. Any of them stands for the device.
 cdef int[12] ARCHITECTURES = [75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121]
 cdef dict programs = {}
-cdef dict status_names = {}
 cdef size_t last_handle = 0
 
 
@@ -45,13 +46,6 @@ cdef int architectures(int *all) noexcept nogil:
         return INVALID_INPUT
     memcpy(all, ARCHITECTURES, sizeof(ARCHITECTURES))
     return SUCCESS
-
-
-cdef const char *error_string(int status) noexcept with gil:
-    if not status_names:
-        statuses = import_late("hip_python_as_cuda.bindings.nvrtc").nvrtcResult
-        status_names.update({int(each): each.name.encode() for each in statuses})
-    return <bytes>status_names.get(status, b"NVRTC_ERROR unknown")
 
 
 cdef int create(
@@ -101,7 +95,9 @@ cdef int lowered_name(size_t handle, const char *expression, const char **name) 
     if program is None or expression == NULL or name == NULL:
         return INVALID_PROGRAM if program is None else INVALID_INPUT
     status, lowered = program.lowered_name(<bytes>expression)
-    name[0] = NULL if status else <const char *><bytes>lowered  # the program keeps it
+    name[0] = NULL
+    if not status:
+        name[0] = <bytes>lowered  # the program keeps it
     return status
 
 

@@ -1,8 +1,10 @@
-"""Helpers for handles and for PTX."""
+"""Helpers for handles, for PTX and for settings."""
 
 from __future__ import annotations
 
+import os
 import re
+from collections.abc import Sequence
 
 from hip_python_as_cuda._values import Handle
 
@@ -42,3 +44,19 @@ def get_minimal_required_cuda_ver_from_ptx_ver(ptx_version: str) -> int:
 
 def warn_if_cuda_major_version_mismatch() -> None:
     """There is never a mismatch to warn of: the layer is its own driver, and reports its own version."""
+
+
+def check_nvvm_compiler_options(options: Sequence[str]) -> bool:
+    """Whether NVVM takes these options. The layer has no NVVM, so it takes none."""
+    return False
+
+
+def envvar_bool(name: str, default: bool = False) -> bool:
+    """An environment variable as a switch. Anything is true but "false", "no", "off" and zero; nothing is `default`."""
+    text = os.environ.get(name, "").strip().lower()
+    if not text:
+        return default
+    try:
+        return int(text, 0) != 0
+    except ValueError:
+        return text not in ("false", "no", "off")

@@ -24,6 +24,23 @@ static hipError_t copy_between_peers(const CUDA_MEMCPY3D_PEER *peer, CUstream st
     return hip_status(cuMemcpy3DAsync(&plain, stream));
 }
 
+// ROCm 7.2 refuses a batch that has attributes, which CUDA demands. All of them are hints but the order of access.
+template <class Target, class Source, class Attributes>
+hipError_t copy_one_by_one(Target *targets, Source *sources, const size_t *sizes, size_t count, Attributes *attributes,
+                           size_t attribute_count, size_t *failed, CUstream stream) {
+    REQUIRE(targets && sources && sizes && count && attribute_count <= count && (attributes || !attribute_count));
+    for (size_t i = 0; i < count; i++) {
+        if (failed) *failed = i;
+        TRY(hipMemcpyAsync((void *)targets[i], (const void *)sources[i], sizes[i], hipMemcpyDefault,
+                           hip_stream(stream)));
+    }
+    if (failed) *failed = SIZE_MAX;
+    bool reads_at_once = std::any_of(attributes, attributes + attribute_count, [](const Attributes &each) {
+        return (int)each.srcAccessOrder == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL;
+    });
+    return reads_at_once ? hipStreamSynchronize(hip_stream(stream)) : hipSuccess;
+}
+
 // A place in an array, from which a run of bytes goes on into the rows that follow.
 struct ArrayPlace {
     hipArray_t array;

@@ -54,7 +54,28 @@ static std::optional<int> property_for(int attribute, const hipDeviceProp_t &dev
     }
 }
 
+// HIP has no attribute for this, so it is tried.
+static hipError_t has_host_pools(int *value, hipMemLocationType where, int device) {
+    hipMemPoolProps properties{hipMemAllocationTypePinned};
+    hipMemPool_t pool;
+    properties.location.type = where;
+    TRY(hipDeviceGet(&device, device));
+    hipError_t status = hipMemPoolCreate(&pool, &properties);
+    *value = !status;
+    if (status) forget_failure(status);
+    return status ? hipSuccess : hipMemPoolDestroy(pool);
+}
+
 template <class Attribute> hipError_t ask_device(int *value, Attribute theirs, int device) {
+    switch ((int)theirs) {
+    case CU_DEVICE_ATTRIBUTE_HOST_MEMORY_POOLS_SUPPORTED: return has_host_pools(value, hipMemLocationTypeHost, device);
+    case CU_DEVICE_ATTRIBUTE_HOST_NUMA_MEMORY_POOLS_SUPPORTED:
+        return has_host_pools(value, hipMemLocationTypeHostNuma, device);
+    // On Linux, virtual memory is always shared through a file descriptor.
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED:
+        return hipDeviceGetAttribute(value, hipDeviceAttributeVirtualMemoryManagementSupported, device);
+    default: break;
+    }
     hipDeviceProp_t properties{};
     if (property_for(theirs, properties)) {
         TRY(hipGetDeviceProperties(&properties, device));

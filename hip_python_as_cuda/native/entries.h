@@ -10,6 +10,10 @@ extern "C" {
 // A function of the driver or of the runtime, with CUDA's ABI; NULL for an unknown name.
 void *hipc_find_function(const char *name);
 
+// If the layer loaded `function`, this calls `take` with the function's name and its module's image.
+void hipc_read_code(const void *function, void (*take)(void *taker, const char *name, const char *image, size_t size),
+                    void *taker);
+
 // What the functions ask of Python. The extension module fills it in before any of them is called.
 typedef struct {
     // The others take the GIL, so they may be called only if this is true.
@@ -18,10 +22,8 @@ typedef struct {
     void *(*resolve)(const char *module, const char *name);
     // Whether the back end has this name.
     int (*backend_is)(const char *name);
-    // 1 if a kernel has that parameter, 0 if it has fewer, and -1 if its signature is unknown. `image` holds the
-    // kernel's code, or is empty.
-    int (*parameter)(const void *function, const char *name, const char *image, size_t image_size, size_t index,
-                     size_t *offset, size_t *size);
+    // 1 if a kernel has that parameter, 0 if it has fewer, and -1 if its signature is unknown.
+    int (*parameter)(const void *function, size_t index, size_t *offset, size_t *size);
 } hipc_Services;
 extern hipc_Services hipc_services;
 

@@ -64,15 +64,17 @@ static hipError_t function_name(const char **name, const void *kernel) {
     });
 }
 
+void hipc_read_code(const void *function, void (*take)(void *, const char *, const char *, size_t), void *taker) {
+    if (auto known = known_function(function))
+        take(taker, known->name.c_str(), known->image->data(), known->image->size());
+}
+
 // The index after the last is an invalid value, which is how programs count the parameters.
 static hipError_t parameter_info(const void *kernel, size_t index, size_t *offset, size_t *size) {
     size_t unwanted;
     REQUIRE(offset);
     return with_function(kernel, CURRENT_DEVICE, [&](hipFunction_t function) {
-        auto known = known_function(function);
-        std::string_view image = known ? *known->image : std::string_view("");
-        int found = hipc_services.parameter(function, known ? known->name.c_str() : "", image.data(), image.size(),
-                                            index, offset, size ? size : &unwanted);
+        int found = hipc_services.parameter(function, index, offset, size ? size : &unwanted);
         return found > 0 ? hipSuccess : found == 0 ? hipErrorInvalidValue : hipErrorInvalidHandle;
     });
 }
@@ -89,22 +91,21 @@ static hipError_t function_is_loaded(CUfunctionLoadingState *state, CUfunction f
     return load_function(function);
 }
 
-static hipError_t function_attribute(int *value, CUfunction_attribute theirs, const void *kernel,
+static hipError_t function_attribute(int *value, CUfunction_attribute attribute, const void *kernel,
                                      CUdevice device = CURRENT_DEVICE) {
-    hipFunction_attribute ours;
-    REQUIRE(value);
-    hipError_t converted = hip_status(convert(theirs, ours));
-    // The attributes that HIP lacks tell what a kernel requires of clusters, and none requires anything.
-    if (converted == hipErrorNotSupported && theirs != CU_FUNC_ATTRIBUTE_MAX) {
-        *value = 0;
-        return load_function((CUfunction)kernel);
-    }
-    TRY(converted);
-    TRY(with_function(kernel, device,
-                      [&](hipFunction_t function) { return hipFuncGetAttribute(value, ours, function); }));
-    // ROCm gives one less than the size of constant memory, even where that is 0.
-    if (ours == HIP_FUNC_ATTRIBUTE_CONST_SIZE_BYTES) *value = std::max(*value, 0);
-    return hipSuccess;
+    REQUIRE(value && attribute < CU_FUNC_ATTRIBUTE_MAX);
+    return with_function(kernel, device, [&](hipFunction_t function) {
+        // HIP numbers the attributes as CUDA does, but ends before those that tell what a kernel requires of clusters.
+        hipError_t status = hipFuncGetAttribute(value, (hipFunction_attribute)attribute, function);
+        if (status == hipErrorInvalidValue && attribute >= CU_FUNC_ATTRIBUTE_CLUSTER_SIZE_MUST_BE_SET) {
+            forget_failure(status);
+            *value = 0;
+            return hipSuccess;
+        }
+        // ROCm gives one less than the size of constant memory, even where that is 0.
+        if (!status && attribute == CU_FUNC_ATTRIBUTE_CONST_SIZE_BYTES) *value = std::max(*value, 0);
+        return status;
+    });
 }
 
 // The runtime's calls also take a kernel that hipcc compiled into the program, and ROCm's take only those.

@@ -13,9 +13,10 @@ class ImageExtent {
         } else if (starts_with(BUNDLE)) {
             read_bundle(BUNDLE.size());
         } else if (starts_with("CCOB")) {
-            // The first version of a compressed bundle does not state its size.
+            // The first version of a compressed bundle does not state its size, so it is not copied.
             uint16_t version = read<uint16_t>(4);
             if (version > 1) include(0, version == 2 ? read<uint32_t>(8) : read<uint64_t>(8));
+            else end_ = 0;
         } else if (starts_with("\x50\xed\x55\xba")) {  // NVIDIA's fat binary
             include(read<uint16_t>(6), read<uint64_t>(8));
         } else {

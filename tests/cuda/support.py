@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 from tests.support import processes
+from tests.support.hsa import launcher
 from tools import debian
 
 ROOT = Path(__file__).parents[2]
@@ -36,5 +37,7 @@ def nvidias_bindings(release):
 def passes(name, command=RUNNER, **variables):
     """Whether all the tests in one file of `programs` pass."""
     arguments = ["-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", name]
+    if launcher.is_active():
+        arguments += ["-m", "not device_results and not beyond_stand_in"]
     done = run(*arguments, command=command, cwd=PROGRAMS, PYTEST_DISABLE_PLUGIN_AUTOLOAD=1, **variables)
     return " passed" in done.stdout and " skipped" not in done.stdout

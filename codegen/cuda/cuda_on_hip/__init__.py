@@ -32,6 +32,6 @@ def targets(build: Build) -> list[Target]:
     for path, text in (modules.files(plans) | cython.files(apis) | capsules.files(apis)).items():
         build.install(f"{surface.PACKAGE}/{path}", text)
     signatures = [thunks.signature(f, plan.scope) for plan in plans.values() for f in plan.scope.functions.values()]
-    build.scratch("include/cuda_layer/thunks.h", native.thunks_header(apis.values(), signatures))
+    build.scratch("include/cuda_layer/thunks.h", native.thunks_header(apis, signatures))
     source = build.scratch("cuda_layer/functions.cpp", native.source(routes, _unusable(build, hip)))
     return [Target(f"{surface.PACKAGE}._native", [_FOLDER / "_native.pyx", source], ["-O2"])]

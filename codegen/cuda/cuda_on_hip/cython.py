@@ -18,9 +18,10 @@ def _older_imports(scope: model.Description) -> Iterator[str]:
     names = [each.name for each in scope.declarations if not isinstance(each, model.Skipped)]
     names += [member for each in scope.all(model.Enum) for member in each.members]
     known = dict.fromkeys(map(cython_name, names))
-    sources = {name: name + OLDER * (name + OLDER in known) for name in known} | surface.suffixed_names(scope)
+    sources = {name: name + OLDER if name + OLDER in known else name for name in known}
     yield f"from {_MODULES}{scope.library} cimport ("
-    yield from (f"    {source}{f' as {name}' * (source != name)}," for name, source in sources.items())
+    for name, source in (sources | surface.suffixed_names(scope)).items():
+        yield f"    {name}," if source == name else f"    {source} as {name},"
     yield ")"
 
 

@@ -65,6 +65,8 @@ def _entries(plan: LibraryPlan) -> dict[str, Entry]:
             entries[each.name] = Number(plan.values.of(Named(each.name)).code)
         elif isinstance(alias, schema.Alias) and isinstance(enum := entries.get(alias.name), schema.Enum):
             entries[alias.name] = dataclasses.replace(enum, other_names=(*enum.other_names, each.name))
+    for name in surface.shared_graphics_types(plan.library.name):
+        entries[name] = schema.Alias(f"{surface.PACKAGE}.bindings.driver", name)
     for name, text in surface.supplement()["undescribed"][plan.library.name].items():
         results, *params = text.split()
         entries[name] = Undescribed(tuple(params), int(results), plan.library.not_supported)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import re
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterator
 
 from codegen.cuda.cuda_on_hip.routes import Call, Routes
 from codegen.cuda.cuda_on_hip.surface import PACKAGE, functions_by_name
@@ -122,17 +122,22 @@ def _switch(head: str, cases: dict[int, str], default: str) -> str:
     return f"static {head} {{ switch ((int)value) {{ {body}default: return {default}; }} }}"
 
 
-def _tables(routes: Routes) -> Iterator[str]:
-    def members(name: str) -> dict[int, str]:
-        enum = routes.sides.cuda.declaration(Named(name))
-        assert isinstance(enum, model.Enum)
-        return {value: member for member, value in reversed(enum.members.items())}
+def _members(scope: model.Description, name: str) -> dict[int, str]:
+    enum = scope.declaration(Named(name))
+    assert isinstance(enum, model.Enum)
+    return {value: member for member, value in reversed(enum.members.items())}
 
+
+def _names(scope: model.Description, name: str) -> dict[int, str]:
+    return {value: literal(member) for value, member in _members(scope, name).items()}
+
+
+def _tables(routes: Routes) -> Iterator[str]:
+    scope = routes.sides.cuda
     for name in ("CUresult", "cudaError_t"):
-        names = {value: literal(member) for value, member in members(name).items()}
-        yield _switch(f"const char *name_of({name} value)", names, "nullptr")
+        yield _switch(f"const char *name_of({name} value)", _names(scope, name), "nullptr")
     for name in ("CUdevice_attribute", "cudaDeviceAttr"):
-        features = {value: "true" for value, member in members(name).items() if routes.features.search(member)}
+        features = {value: "true" for value, member in _members(scope, name).items() if routes.features.search(member)}
         yield _switch(f"bool is_feature({name} value)", features, "false")
 
 
@@ -170,6 +175,8 @@ def source(routes: Routes, unusable: Container[str]) -> str:
     return "\n".join(lines) + "\n"
 
 
-def thunks_header(apis: Iterable[model.Description], signatures: list[str]) -> str:
-    types = [line for scope in apis for line in c_header.types(scope, PREFIX)]
-    return "\n".join([*types, *thunks.table(signatures, PREFIX), ""])
+def thunks_header(apis: dict[str, model.Description], signatures: list[str]) -> str:
+    types = [line for scope in apis.values() for line in c_header.types(scope, PREFIX)]
+    statuses = _names(apis["nvrtc"], "nvrtcResult")
+    status_name = _switch(f"const char *{PREFIX}nvrtc_status_name(int value)", statuses, '"NVRTC_ERROR unknown"')
+    return "\n".join([*types, status_name, *thunks.table(signatures, PREFIX), ""])

@@ -14,7 +14,7 @@ from codegen.plan.values import Values
 ADDRESS = "CUdeviceptr"
 NUMBER_CLASSES = re.compile(
     r"cuuint(32|64)_t|CU(device|texObject|surfObject|memGenericAllocationHandle)|(CU|cuda)[gG]raphConditionalHandle"
-    r"|(CU|cuda)[lL]ogIterator|cuda(Texture|Surface)Object_t"
+    r"|(CU|cuda)[lL]ogIterator|cuda(Texture|Surface)Object_t|GL(enum|uint)|EGLint|Vdp(Device|\w+Surface)"
 )
 _PARAMETERS = {"len": "length", "bytes": "numbytes", "type": "typename", "format": "pformat", "input": "input_"}
 

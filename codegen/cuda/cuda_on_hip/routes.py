@@ -26,10 +26,15 @@ class _Rule:
 @dataclass(frozen=True)
 class Call:
     hip: model.Function
-    notes: dict[str, Note]  # HIP's annotations, by its parameter
+    annotations: FunctionNotes  # HIP's
     sources: dict[str, model.Param]  # CUDA's parameter for each of HIP's that is not given
     given: dict[str, str]
     before: str
+
+    @property
+    def notes(self) -> dict[str, Note]:
+        """HIP's annotations, by its parameter."""
+        return self.annotations.params
 
 
 class Routes:
@@ -64,6 +69,6 @@ class Routes:
             """`$n` is CUDA's parameter n, for rules whose functions name it differently."""
             return re.sub(r"\$(\d)", lambda found: function.params[int(found[1])].name, code)
 
-        notes = self.hip_notes[owner.library].functions.get(target, FunctionNotes()).params
+        notes = self.hip_notes[owner.library].functions.get(target, FunctionNotes())
         given = {name: spelled(code) for name, code in rule.given.items()}
         return Call(hip, notes, dict(zip(ours, theirs, strict=True)), given, spelled(rule.before))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codegen.cuda.cuda_on_hip.entries import Number, TwoForms, Undescribed
-from codegen.cuda.cuda_on_hip.surface import PACKAGE
+from codegen.cuda.cuda_on_hip.surface import PACKAGE, shared_graphics_types
 from codegen.emit.stubs import StubWriter
 from codegen.plan.functions import FunctionPlan, ParamPlan
 from codegen.plan.library import LibraryPlan
@@ -52,6 +52,8 @@ class CudaStubWriter(StubWriter):
     def body(self) -> Iterator[str]:
         yield from super().body()
         yield from _extras(self.plan.library.name)
+        for name in shared_graphics_types(self.plan.library.name):
+            yield f"from {PACKAGE}.bindings.driver import {name} as {name}"
         for name, entry in self.entries.items():
             if isinstance(entry, Number):
                 yield f"class {name}(_values.Number): ..."

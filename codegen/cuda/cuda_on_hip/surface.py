@@ -57,27 +57,55 @@ def _older_function(function: model.Function, changes: dict[str, str]) -> model.
     return model.Function(function.name + OLDER, function.result, tuple(params))
 
 
-def _older_record(record: model.Record, added: str, scope: model.Description) -> model.Record:
-    fields, end = list(record.fields), record.size
+def _with_fields(record: model.Record, added: str, scope: model.Description) -> model.Record:
+    """The record with more fields, which are placed as a C compiler would."""
+    fields, end, align = list(record.fields), record.size, record.align
     for name, type_ in _declared(added):
-        fields.append(model.Field(name, type_, end))
-        end += scope.sizeof(type_)
-    return dataclasses.replace(record, name=record.name + OLDER, fields=tuple(fields), size=end + -end % record.align)
+        offset = 0 if record.keyword == "union" else end + -end % scope.alignof(type_)
+        fields.append(model.Field(name, type_, offset))
+        end, align = max(end, offset + scope.sizeof(type_)), max(align, scope.alignof(type_))
+    return dataclasses.replace(record, fields=tuple(fields), size=end + -end % align, align=align)
+
+
+def _older_forms(scope: model.Description) -> Iterator[model.Declaration]:
+    fields, params = supplement()["older_fields"], by_name(supplement()["older_parameters"])
+    for record in scope.all(model.Record):
+        if record.name in fields:
+            yield _with_fields(dataclasses.replace(record, name=record.name + OLDER), fields[record.name], scope)
+    yield from (_older_function(each, params[each.name]) for each in scope.all(model.Function) if each.name in params)
+
+
+def _extended(scope: model.Description, *added: model.Declaration) -> model.Description:
+    return dataclasses.replace(scope, declarations=(*scope.declarations, *added))
+
+
+def _with_graphics_types(scope: model.Description) -> model.Description:
+    for name, definition in by_name(supplement()["graphics_types"].get(scope.library, {})).items():
+        if isinstance(definition, str):
+            scope = _extended(scope, model.Typedef(name, ctype.parse(definition)))
+        else:
+            ((keyword, fields),) = definition.items()
+            scope = _extended(scope, _with_fields(model.Record(name, keyword, tagged=True), fields, scope))
+    return scope
+
+
+def _with_added_members(declaration: model.Declaration) -> model.Declaration:
+    added = supplement()["added_members"].get(declaration.name)
+    if added and isinstance(declaration, model.Enum):
+        return dataclasses.replace(declaration, members=declaration.members | added)
+    return declaration
 
 
 @cache
 def descriptions() -> dict[str, model.Description]:
     store, found = Store(cuda.DESCRIPTIONS), dict[str, model.Description]()
-    fields, params = supplement()["older_fields"], by_name(supplement()["older_parameters"])
     for name in libraries():
-        scope = store[name]
-        added: list[model.Declaration] = [
-            *(_older_record(each, fields[each.name], scope) for each in scope.all(model.Record) if each.name in fields),
-            *(_older_function(each, params[each.name]) for each in scope.all(model.Function) if each.name in params),
-        ]
-        added += [model.Alias(*each) for each in supplement()["aliases"].items() if each[1] in scope.functions]
-        dependencies = tuple(found[each.library] for each in scope.dependencies)
-        found[name] = model.Description(name, scope.version, (*scope.declarations, *added), dependencies)
+        stored = store[name]
+        declarations = tuple(map(_with_added_members, stored.declarations))
+        dependencies = tuple(found[each.library] for each in stored.dependencies)
+        scope = model.Description(name, stored.version, declarations, dependencies)
+        aliases = [model.Alias(*each) for each in supplement()["aliases"].items() if each[1] in scope.functions]
+        found[name] = _with_graphics_types(_extended(scope, *_older_forms(scope), *aliases))
     return found
 
 
@@ -95,3 +123,9 @@ def functions_by_name(scope: model.Description) -> dict[str, model.Function | mo
         each.name: scope.functions[each.target] for each in scope.all(model.Alias) if each.target in scope.functions
     }
     return {**aliases, **{each.name: each for each in scope.all(model.Constructor)}, **scope.functions}
+
+
+def shared_graphics_types(library: str) -> list[str]:
+    """The graphics APIs' own types, which the driver declares and the runtime's module has too."""
+    declared = by_name(supplement()["graphics_types"]["driver"])
+    return [name for name in declared if library == "runtime" and not name.startswith("CU")]

@@ -32,12 +32,19 @@ cdef object class_in(plan):
     return getattr(import_late(plan["module"]), plan["name"]) if plan["name"] else None
 
 
-cdef inline bint has_only_int_protocol(value) except -1:
-    """Whether `int()` is the only way to get an address from `value`, as for another package's handle."""
+cdef inline object by_int_protocol(value):
+    """`int(value)` if that is the only way to get an address from it, as for another package's handle.
+
+    An object of the CUDA layer that lives in other memory gives its current value. Anything else is returned as it is.
+    """
     if PyLong_CheckExact(value) or isinstance(value, Pointer) or value is None or protocol_of(value) != OTHER:
-        return False
+        return value
+    if hasattr(value, "_current_value"):
+        return value._current_value()
     others = ("__cuda_array_interface__", "__dlpack__", "__cuda_stream__", "as_c_void_p")
-    return hasattr(value, "__int__") and not any([hasattr(value, each) for each in others])
+    if hasattr(value, "__int__") and not any([hasattr(value, each) for each in others]):
+        return int(value)
+    return value
 
 
 @cython.final
@@ -103,8 +110,8 @@ cdef class HandleCodec(Codec):
         self.takes_int_protocol, self.loads_null = plan["takes_int_protocol"], plan["loads_null"]
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
-        if self.takes_int_protocol and has_only_int_protocol(value):
-            value = int(value)
+        if self.takes_int_protocol:
+            value = by_int_protocol(value)
         cdef void *address = handle_address(value, self.kind)
         memcpy(target, &address, sizeof(void *))
         return 0

@@ -117,8 +117,8 @@ cdef class PointerCodec(Codec):
         self.loads_as_int, self.loads_as_list = plan["loads_as_int"], plan["loads_as_list"]
 
     cdef inline int view(self, value, View *view, Keep *keep) except -1:
-        if self.takes_int_protocol and has_only_int_protocol(value):
-            value = int(value)
+        if self.takes_int_protocol:
+            value = by_int_protocol(value)
         return self.host_view(value, view, keep) if self.on_host else view_of(value, view, keep)
 
     cdef int host_view(self, value, View *view, Keep *keep) except -1:

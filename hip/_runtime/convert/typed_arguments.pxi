@@ -30,7 +30,7 @@ cdef int put_typed(Packing *packing, value, declared, Keep *keep) except -1:
     """An integer fills the kernel's parameter whatever its declared width, which programs often get wrong."""
     cdef uint64_t bits = 0
     if declared is None:
-        return put_argument(packing, value, keep)
+        return put_argument(packing, by_int_protocol(value) if hasattr(value, "getPtr") else value, keep)
     cdef Place place = place_for(declared)
     if packing.place != NULL and packing.place.kind not in (RECORD, ANY_VALUE):
         if (packing.place.kind == FLOAT) != (place.kind == FLOAT):

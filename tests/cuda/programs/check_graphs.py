@@ -1,6 +1,7 @@
 """Graphs, built and captured."""
 
 import numpy as np
+import pytest
 from common import Error, Kind, Saxpy, ok, on_device, on_host
 from cuda.bindings import driver, runtime
 
@@ -21,6 +22,7 @@ def play(graph, times=1):
     return executable
 
 
+@pytest.mark.device_results
 def test_a_kernel_node():
     work, graph = Saxpy(), ok(runtime.cudaGraphCreate(0))
     node = ok(driver.cuGraphAddKernelNode(graph, None, 0, kernel_node(work, driver.CUDA_KERNEL_NODE_PARAMS())))
@@ -41,6 +43,7 @@ def test_a_memset_node():
     assert (found.dst, found.value, found.elementSize, found.width) == (int(out), 300, 2, 3)
 
 
+@pytest.mark.device_results
 def test_general_nodes():
     work, graph, out = Saxpy(), ok(driver.cuGraphCreate(0)), on_device(np.zeros(8, "f4"))
     first, second = driver.CUgraphNodeParams(), driver.CUgraphNodeParams()
@@ -76,6 +79,7 @@ def test_lists_take_a_count():
     assert ok(runtime.cudaGraphNodeGetDependencies(second, 1))[0] == [first]
 
 
+@pytest.mark.device_results
 def test_capture():
     work, stream, State = Saxpy(), ok(runtime.cudaStreamCreate()), runtime.cudaStreamCaptureStatus
     ok(runtime.cudaStreamBeginCapture(stream, runtime.cudaStreamCaptureMode.cudaStreamCaptureModeGlobal))

@@ -15,16 +15,19 @@ def launch(work, arguments, extra=0, blocks=1):
     return work.ran()
 
 
+@pytest.mark.device_results
 def test_values_and_types():
     work = Saxpy()
     assert launch(work, work.arguments)
 
 
+@pytest.mark.device_results
 def test_a_fractional_grid():
     work = Saxpy()
     assert launch(work, work.arguments, blocks=(8 + 7) / 8)
 
 
+@pytest.mark.device_results
 def test_values_with_types_of_their_own():
     work = Saxpy()
     types = (None, ctypes.c_void_p, ctypes.c_float, None)
@@ -32,6 +35,7 @@ def test_values_with_types_of_their_own():
 
 
 @pytest.mark.parametrize("value", [driver.CUdeviceptr(8), driver.CUdevice(1), runtime.dim3()])
+@pytest.mark.device_results
 def test_an_object_as_a_void_pointer_is_its_storage(value):
     function, out = kernel('extern "C" __global__ void k(void **o, void *p) { *o = p; }'), on_device(np.zeros(1, "u8"))
     ok(driver.cuLaunchKernel(function, 1, 1, 1, 1, 1, 1, 0, 0, ((out, value), (None, ctypes.c_void_p)), 0))
@@ -39,12 +43,14 @@ def test_an_object_as_a_void_pointer_is_its_storage(value):
 
 
 @pytest.mark.parametrize("form", [lambda table: table, lambda table: table.ctypes.data])
+@pytest.mark.device_results
 def test_a_table_of_addresses(form):
     work, a, n = Saxpy(), np.array([2], "f4"), np.array([8], "u8")
     table = np.array([work.y.getPtr(), work.x.getPtr(), a.ctypes.data, n.ctypes.data], "u8")
     assert launch(work, form(table))
 
 
+@pytest.mark.device_results
 def test_extra_ends_in_zero():
     work = Saxpy()
     packed = np.array([(int(work.y), int(work.x), 2, 8)], np.dtype("u8, u8, f4, u8", align=True))
@@ -54,6 +60,7 @@ def test_extra_ends_in_zero():
     assert launch(work, None, extra.ctypes.data)
 
 
+@pytest.mark.device_results
 def test_structs_and_enums_as_arguments():
     class Pair(ctypes.Structure):
         _fields_ = (("a", ctypes.c_char), ("b", ctypes.c_longlong))
@@ -71,6 +78,7 @@ def test_structs_and_enums_as_arguments():
 
 
 @pytest.mark.parametrize("attributes", [0, 1])
+@pytest.mark.device_results
 def test_a_launch_configuration(attributes):
     work, config, attribute = Saxpy(), driver.CUlaunchConfig(), driver.CUlaunchAttribute()
     config.gridDimX = config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1
@@ -80,6 +88,7 @@ def test_a_launch_configuration(attributes):
     assert work.ran()
 
 
+@pytest.mark.device_results
 def test_ptx_is_a_loadable_module():
     made, work = program(SAXPY), Saxpy()
     ok(nvrtc.nvrtcCompileProgram(made, 2, [target("compute"), b"--fmad=false"]))
@@ -91,6 +100,7 @@ def test_ptx_is_a_loadable_module():
     assert nvrtc.nvrtcDestroyProgram(made) == (Status.NVRTC_SUCCESS,)
 
 
+@pytest.mark.device_results
 def test_a_library():
     work, library = Saxpy(), ok(driver.cuLibraryLoadData(code(SAXPY), [], [], 0, [], [], 0))
     work.kernel = ok(driver.cuKernelGetFunction(ok(driver.cuLibraryGetKernel(library, b"k"))))
@@ -98,6 +108,7 @@ def test_a_library():
     ok(driver.cuLibraryUnload(library))
 
 
+@pytest.mark.device_results
 def test_linking():
     caller = '__device__ int twice(int); extern "C" __global__ void k(int *out) { *out = twice(21); }'
     log, Option = bytearray(256), driver.CUjit_option
@@ -121,6 +132,7 @@ def test_attributes_and_occupancy():
     assert ok(driver.cuOccupancyMaxActiveBlocksPerMultiprocessor(function, block, 0)) > 0
 
 
+@pytest.mark.device_results
 def test_templates_and_globals():
     made = program("__constant__ int factor; template <int N> __global__ void k(int *out) { *out = N * factor; }")
     ok(nvrtc.nvrtcAddNameExpression(made, b"k<3>"))
@@ -134,6 +146,7 @@ def test_templates_and_globals():
     assert run(ok(driver.cuModuleGetFunction(module, name)), 1, 1, "i4") == [15]
 
 
+@pytest.mark.device_results
 def test_options(tmp_path):
     (tmp_path / "b.h").write_text("#define B 20\n")
     source = (
@@ -165,3 +178,20 @@ def test_a_null_program():
 def test_architectures():
     listed = ok(nvrtc.nvrtcGetSupportedArchs())
     assert 90 in listed and len(listed) == ok(nvrtc.nvrtcGetNumSupportedArchs())
+
+
+@pytest.mark.device_results
+def test_an_argument_that_lives_in_memory():
+    function = kernel("""
+        extern "C" __global__ void k(size_t *out, size_t value, void *place) {
+            out[0] = value; out[1] = (size_t)place;
+        }""")
+    memory, out = np.zeros(1, "u8"), on_device(np.zeros(2, "u8"))
+    surface = runtime.cudaSurfaceObject_t(_ptr=memory.ctypes.data)
+    memory[0] = 248
+    ok(
+        driver.cuLaunchKernel(
+            function, 1, 1, 1, 1, 1, 1, 0, 0, ((out, surface, surface), (None, None, ctypes.c_void_p)), 0
+        )
+    )
+    assert on_host(out, 2, "u8") == [248, memory.ctypes.data]

@@ -34,7 +34,7 @@ def configuration(**attributes):
     config.gridDimX = config.gridDimY = config.gridDimZ = config.blockDimX = config.blockDimY = config.blockDimZ = 1
     for name, value in attributes.items():
         listed.append(driver.CUlaunchAttribute())
-        listed[-1].id = LaunchAttribute[f"CU_LAUNCH_ATTRIBUTE_{name.upper()}"]
+        listed[-1].id = getattr(LaunchAttribute, f"CU_LAUNCH_ATTRIBUTE_{name.upper()}")
         setattr(listed[-1].value, name, value)
     config.attrs, config.numAttrs = listed, len(listed)
     return config

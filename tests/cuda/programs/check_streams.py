@@ -63,9 +63,6 @@ def test_a_graph_never_runs_during_a_capture():
     ok(runtime.cudaGraphAddMemcpyNode1D(graph, None, 0, word, on_device(np.ones(1, "u4")), 4, Kind.cudaMemcpyDefault))
     executable = ok(driver.cuGraphInstantiate(graph, 0))
     ok(driver.cuStreamBeginCapture(stream, driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED))
-    (status,) = driver.cuGraphLaunch(executable, stream)
-    _, captured = driver.cuStreamEndCapture(stream)
+    assert driver.cuGraphLaunch(executable, stream) == (Result.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,)
+    assert driver.cuStreamEndCapture(stream) == (Result.CUDA_ERROR_STREAM_CAPTURE_INVALIDATED, None)
     assert on_host(word, 1, "u4") == [0]
-    if status != Result.CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED:
-        ok(driver.cuGraphLaunch(ok(driver.cuGraphInstantiate(captured, 0)), stream))
-        assert on_host(word, 1, "u4") == [1]

@@ -177,9 +177,50 @@ def test_every_attribute_of_a_device_has_a_value():
     assert [each for each in wanted if driver.cuDeviceGetAttribute(each, 0)[0]] == []
     properties, Attribute = ok(runtime.cudaGetDeviceProperties(0)), runtime.cudaDeviceAttr
     names = ["MaxTexture2DLayeredLayers", "MaxSurface3DHeight", "MaxTexture2DLinearPitch", "TccDriver"]
-    assert [ok(runtime.cudaDeviceGetAttribute(Attribute[f"cudaDevAttr{name}"], 0)) for name in names] == [
+    assert [ok(runtime.cudaDeviceGetAttribute(getattr(Attribute, f"cudaDevAttr{name}"), 0)) for name in names] == [
         properties.maxTexture2DLayered[2],
         properties.maxSurface3D[1],
         properties.maxTexture2DLinear[2],
         properties.tccDriver,
     ]
+
+
+@pytest.mark.parametrize("kind", [driver.CUstream, driver.CUdeviceptr, runtime.cudaSurfaceObject_t, driver.cuuint64_t])
+def test_an_object_with_ptr_lives_in_that_memory(kind):
+    memory = np.array([5], "u8")
+    made = kind(_ptr=memory.ctypes.data)
+    memory[0] = 248
+    assert (made.getPtr(), int(made), repr(made)) == (memory.ctypes.data, 248, repr(kind(248)))
+    assert isinstance(made, kind)
+
+
+def test_a_call_reads_such_an_object_when_it_is_made():
+    memory = np.zeros(3, "u8")
+    stream, address = driver.CUstream(_ptr=memory[0:].ctypes.data), driver.CUdeviceptr(_ptr=memory[1:].ctypes.data)
+    value = driver.cuuint32_t(_ptr=memory[2:].ctypes.data)
+    memory[:] = int(ok(driver.cuStreamCreate(1))), int(ok(driver.cuMemAlloc(4))), 77
+    assert ok(runtime.cudaStreamGetFlags(stream)) == 1 and stream == driver.CUstream(int(memory[0]))
+    ok(driver.cuStreamWriteValue32(stream, address, value, 0))
+    assert on_host(address, 1, "u4") == [77]
+    params = driver.CUDA_MEMSET_NODE_PARAMS()
+    params.dst = address
+    assert int(params.dst) == memory[1]
+
+
+def test_c_fills_in_a_number_through_its_address():
+    number = driver.cuuint64_t()
+    ctypes.c_uint64.from_address(number.getPtr()).value = 2**40
+    assert int(number) == 2**40
+
+
+def test_char_arrays_take_lists_and_may_be_full():
+    handle, properties = driver.CUmemFabricHandle(), runtime.cudaDeviceProp()
+    handle.data, properties.name, properties.luid = list(range(192, 256)), b"n" * 256, [1, -2] * 4
+    assert (handle.data, properties.name, properties.luid) == (bytes(range(192, 256)), b"n" * 256, b"\x01\xfe" * 4)
+
+
+def test_a_struct_is_shown_field_by_field():
+    descriptor = driver.CUmemAccessDesc()
+    descriptor.location.id = 3
+    assert re.fullmatch(r"location :\n    type : \S+\n    id : 3\nflags : \S+", repr(descriptor))
+    assert repr(driver.CUdeviceptr(16)) == "<CUdeviceptr 16>"

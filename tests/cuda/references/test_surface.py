@@ -14,8 +14,11 @@ RELEASES = {
     "12.9.4": ["cuda.cuda", "cuda.cudart", "cuda.nvrtc"],
 }
 DESCRIBE = Path(__file__).with_name("describe.py")
-# The types of graphics APIs, the parts of structs that have no name in C, and what a module only imports.
-LEFT_OUT = re.compile(r"(?i).*(egl|vdp).*|(CU_?|cuda)?GL.*|MAX_PLANES|anon_.*|cudaBindings.*|IntEnum|CUuuid(_st)?")
+# The enums and constants of graphics APIs, the parts of structs that have no name in C, and what a module only imports.
+LEFT_OUT = re.compile(
+    r"(CU|cuda)([eE]gl(ColorFormat|FrameType|ResourceLocationFlags)|GL.*)|(CU|CUDA)_E?GL_.*|MAX_PLANES"
+    r"|anon_.*|cudaBindings.*|IntEnum"
+)
 
 # NVIDIA's docstrings leave out the results of these.
 UNDOCUMENTED = re.compile(r"GetExportTable|GetMappedPointer|MemPoolGetAccess|cudaGetDeviceProperties")
@@ -68,3 +71,28 @@ def test_structs_have_nvidias_sizes_and_fields(newer):
     ] == []
     fields = having("fields", theirs)
     assert [name for name, each in fields.items() if set(each) - set(ours.get(name, {}).get("fields", ()))] == []
+
+
+def test_new_objects_are_shown_and_listed_as_nvidias_are(newer):
+    theirs, ours = newer
+    listed = having("listed", theirs)
+    assert len(listed) > 380
+    assert [name for name, each in listed.items() if set(each) - set(ours.get(name, {}).get("listed", ()))] == []
+    # Ours may have more names only where the C struct has more fields.
+    extra = {each for name in listed for each in set(ours[name]["listed"]) - set(listed[name])}
+    assert {each for each in extra if not re.search("reserved|pad", each, re.I)} == set()
+    shown = [(theirs[name]["shown"], ours[name]["shown"]) for name in listed if listed[name] == ours[name]["listed"]]
+    # NVIDIA's has several ways to show a zero that is no number, and a class of its own for a type's second name.
+    zero = re.compile(r"None|<\w+ 0(x0)?>|0x0|\[\]")
+    shown = [pair for pair in shown if pair[0] and "planeDesc" not in pair[0]]
+    assert len(shown) > 350 and sum(first == second for first, second in shown) > 250
+    assert [first for first, second in shown if zero.sub("0", first) != zero.sub("0", second)] == []
+
+
+def test_the_utilities_have_nvidias_names():
+    program = (
+        "from cuda.bindings import utils; print(*(k for k, v in vars(utils).items() if k.islower() and callable(v)))"
+    )
+    theirs = run("-c", program, command=[sys.executable, "-S"], PYTHONPATH=nvidias_bindings("13.5.1")).stdout.split()
+    public = {name for name in theirs if not name.startswith("_")}
+    assert len(public) > 5 and public <= set(run("-c", program).stdout.split())

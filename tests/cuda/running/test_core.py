@@ -35,7 +35,7 @@ def test_nothing_is_printed_at_exit(with_core):
     assert (done.stdout, done.stderr) == ("", "")
 
 
-@pytest.mark.parametrize("release", ["0.3.2", "1.3.0", "2.0.0rc1"])
+@pytest.mark.parametrize("release", ["1.3.0", "2.0.0rc1"])
 def test_a_release_with_unknown_layouts_is_refused(tmp_path, monkeypatch, release):
     (folder := tmp_path / "cuda/core").mkdir(parents=True)
     (folder / "__init__.py").write_text("from cuda.core import _compiled")
@@ -44,7 +44,7 @@ def test_a_release_with_unknown_layouts_is_refused(tmp_path, monkeypatch, releas
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     done = run("-c", "import cuda.core", check=False)
     assert done.stdout == "" and f"cuda-core {release} was compiled with" in done.stderr
-    assert "pip install 'cuda-core>=" in done.stderr
+    assert "pip install 'cuda-core<1.3'" in done.stderr
 
 
 @pytest.mark.parametrize(("module", "name"), [("nvvm", "NVVM"), ("nvjitlink", "nvJitLink")])

@@ -9,7 +9,7 @@ from tests.cuda.support import BACKEND, PROGRAMS, passes
 
 NEEDS_A_GPU = "check_on_gpu.py"
 FILES = [
-    pytest.param(each.name, marks=[pytest.mark.gpu] * (each.name == NEEDS_A_GPU))
+    pytest.param(each.name, marks=pytest.mark.gpu if each.name == NEEDS_A_GPU else ())
     for each in sorted(PROGRAMS.glob("check_*.py"))
 ]
 

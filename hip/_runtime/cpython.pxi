@@ -13,6 +13,7 @@ cdef extern from "Python.h":
     PyObject *PyErr_Occurred()
     void PyErr_WriteUnraisable(PyObject *source)
     int PyCapsule_SetContext(object capsule, void *context) except -1
+    Py_ssize_t PyDict_GET_SIZE(PyObject *dictionary)
     void PyType_Modified(type kind)
     Py_ssize_t reference_count "Py_REFCNT"(PyObject *value)
 
@@ -99,6 +100,16 @@ def complete_class(type kind, dict attributes):
     """Adds attributes to a class, even to a compiled one, which `setattr` refuses to change."""
     (<dict>class_dict(kind)).update(attributes)
     PyType_Modified(kind)
+
+
+class _ScannerSettings:
+    strict, object_hook, object_pairs_hook = True, None, None
+    parse_float, parse_int, parse_constant = float, int, float
+
+
+def parse_json(bytes text):
+    """`json.loads` by its C scanner alone. Importing the package would take longer than the rest of a first call."""
+    return import_late("_json").make_scanner(_ScannerSettings)(text.decode(), 0)[0]
 
 
 cdef tuple NO_ARGUMENTS = ()

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import enum
-from typing import Any
 
 from hip._imports import import_late
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _CTYPES = {"i1": "c_byte", "u1": "c_ubyte", "i2": "c_short", "u2": "c_ushort", "i4": "c_int", "u4": "c_uint"}
 

@@ -62,13 +62,13 @@ class Namespace:
 
     def _file(self) -> tuple[mmap.mmap, int, Plan]:
         revive()
-        import json
         import mmap
 
         if self._opened is None:
             with open(self._path, "rb") as file:
                 index = file.readline()
-                self._opened = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), len(index), json.loads(index)
+                data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            self._opened = data, len(index), core.parse_json(index)
         return self._opened
 
     def plan(self, name: str) -> Plan | None:
@@ -77,7 +77,7 @@ class Namespace:
         if start is None:
             return None
         line = data[base + start : data.find(b"\n", base + start)]
-        return import_late("json").loads(line)  # type: ignore[no-any-return]
+        return core.parse_json(line)  # type: ignore[no-any-return]
 
     def names(self) -> list[str]:
         return sorted({*self._variables, *self._file()[2]["own"]})

@@ -29,11 +29,11 @@ cdef PyObject *call(PyObject *carrier, PyObject **values, Py_ssize_t count, PyOb
 
 
 cdef inline bint is_adapted_now(Function function) noexcept:
-    cdef Py_ssize_t index
-    for index in range(len(function.adapt_while)):
-        if len(<dict>PyTuple_GET_ITEM(function.adapt_while, index)):
+    cdef Py_ssize_t index, count = PyTuple_GET_SIZE(function.adapt_while)
+    for index in range(count):
+        if PyDict_GET_SIZE(PyTuple_GET_ITEM(function.adapt_while, index)):
             return True
-    return len(function.adapt_while) == 0
+    return count == 0
 
 
 cdef PyObject *call_adapted(PyObject *carrier, PyObject **values, Py_ssize_t count, PyObject *names) noexcept:

@@ -16,6 +16,7 @@ cdef enum Operation:
     LESS
     CHOOSE
     SPAN
+    VECTOR
     BATCHES
     REACH
     LOOK_UP
@@ -40,6 +41,13 @@ cdef struct Node:
     PyObject *extra  # the Python object that LOOK_UP, ASK, RECALL or ROCM_VERSION needs
 
 ctypedef int (*Query)(void *handle, void *first, void *second, void *third) noexcept nogil
+
+
+cdef bint is_vector(Node *node) noexcept:
+    """Whether the node is `span(n, incx, 1)`, which is common enough to have a fast path."""
+    if node.operation != SPAN or node.operands[0].operation != ARGUMENT or node.operands[1].operation != ARGUMENT:
+        return False
+    return node.operands[2].operation == CONSTANT and node.operands[2].value == 1
 
 
 cdef Node *compile_expression(plan, Symbol function) except? NULL:
@@ -74,6 +82,8 @@ cdef Node *compile_expression(plan, Symbol function) except? NULL:
         raise ValueError(f"{function.name}: its plan has the unknown operation {name!r}")
     for index, operand in enumerate(operands):
         node.operands[<int>index] = compile_expression(operand, function)
+    if is_vector(node):
+        node.operation = VECTOR
     Py_INCREF(extra)
     node.extra = <PyObject *>extra
     return node
@@ -148,9 +158,17 @@ cdef inline double batches(double count, double stride, double length, Frame *fr
     return (count - 1) * -stride if frame.measures_backwards else length
 
 
+cdef inline double argument(Node *node, Frame *frame) noexcept:
+    return number_at(&frame.slots[node.slot], node)
+
+
 cdef inline double evaluate(Node *node, Frame *frame) noexcept:
+    cdef double count
     if node.operation == ARGUMENT:
-        return number_at(&frame.slots[node.slot], node)
+        return argument(node, frame)
+    if node.operation == VECTOR:
+        count = argument(node.operands[0], frame)
+        return (count - 1) * fabs(argument(node.operands[1], frame)) + 1 if count > 0 else 0
     return node.value if node.operation == CONSTANT else operate(node, frame)
 
 

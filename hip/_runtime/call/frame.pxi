@@ -45,8 +45,10 @@ cdef class Symbol:
         self.resolve, self.name = resolve, name
 
     cdef inline void *address(self) except NULL:
-        if self.known == NULL:
-            self.known = <void *><uintptr_t>self.resolve(self.name)
+        return self.known if self.known != NULL else self.look_up()
+
+    cdef void *look_up(self) except NULL:
+        self.known = <void *><uintptr_t>self.resolve(self.name)
         return self.known
 
 

@@ -56,11 +56,11 @@ cdef class Function:
     cdef bint none_on_failure
     cdef object success
     cdef tuple just_success
+    cdef uint64_t last_word  # the last single result, and the tuple that was returned for it
+    cdef tuple last_answer
     # A query only reads the library's state. After its first success it is called without releasing the GIL.
     cdef bint is_query
     cdef bint answered
-    cdef uint64_t last_word
-    cdef tuple last_answer
     # builtins.pxi fills in the rest.
     cdef object adapter
     cdef object unadapted
@@ -113,10 +113,6 @@ cdef class Function:
 
     cdef inline void place(self, Form *form, PyObject **values, Py_ssize_t count, Frame *frame) noexcept:
         cdef int index
-        if count == self.count:
-            for index in range(count):
-                frame.given[index] = values[index]
-            return
         for index in range(self.count):
             frame.given[index] = NULL
         for index in range(count):
@@ -161,9 +157,10 @@ cdef class Function:
         cdef int index
         for index in range(self.count):
             convert_one(self.order[index], frame)
-        return self.run_checks(frame)
+        frame.blamed = NULL
+        return self.run_checks(frame) if self.check_count else 0
 
-    cdef inline int run_checks(self, Frame *frame) except -1:
+    cdef int run_checks(self, Frame *frame) except -1:
         cdef int index
         for index in range(self.check_count):
             frame.blamed = PyList_GET_ITEM(self.params, self.checks[index].slot)
@@ -225,7 +222,12 @@ cdef class Function:
     cdef object run(self, PyObject **values, Py_ssize_t count, PyObject *names, Frame *frame):
         cdef Cell cell = Cell(0, 0)
         cdef void *returned = &cell
-        self.bind(values, count, names, frame)
+        cdef Py_ssize_t index
+        if names == NULL and count == self.count == self.full.count:
+            for index in range(count):
+                frame.given[index] = values[index]
+        else:
+            self.bind(values, count, names, frame)
         frame.counting = self.counted_slot >= 0 and frame.given[self.counted_slot] == NULL
         self.convert(frame)
         if not self.returns_status and self.returns is not None and self.returns.size > <Py_ssize_t>sizeof(Cell):
@@ -243,8 +245,18 @@ cdef class Function:
         if self.output_count == 0:
             return self.just_success
         if self.output_count == 1 and frame.given[(<Param>self.outputs[0]).slot] == NULL:
-            return self.success, result_of(self.outputs[0], frame)
+            return self.single_result(frame)
         return self.results(self.just_success, frame)
+
+    cdef inline object single_result(self, Frame *frame):
+        cdef const Number *number = (<Param>self.outputs[0]).usual_result
+        cdef Cell *cell = &frame.cells[(<Param>self.outputs[0]).slot]
+        if number == NULL:
+            return self.success, (<Param>self.outputs[0]).result(frame)
+        # A tuple of numbers is immutable, so the last one is returned again while the number is the same.
+        if self.last_answer is None or cell.low != self.last_word:
+            self.last_answer, self.last_word = (self.success, load_number(cell, number)), cell.low
+        return self.last_answer
 
     cdef object unusual_result(self, void *returned, Frame *frame):
         """The result of a call that failed, or of a function that returns no status."""
@@ -285,6 +297,22 @@ cdef class Function:
         return self.adapter(self.unadapted, **given)
 
 
+cdef inline bint take_usual(Usual usual, PyObject *value, int slot, Frame *frame) noexcept:
+    """Converts an instance of the parameter's usual class. Returns False if it needs the full checks."""
+    cdef int64_t small = 0
+    if usual == USUAL_ENUM:
+        if not small_int(<object>value, &small) or small < 0:
+            return False
+        frame.slots[slot].u8 = small
+        return True
+    frame.slots[slot].p = (<Pointer>value)._ptr
+    if usual == USUAL_ARRAY:
+        frame.sizes[slot] = (<Pointer>value)._size
+        if frame.sizes[slot] <= 0 or (<NDBuffer>value)._strided or (<Pointer>value)._read_only:
+            return False
+    return not is_freed(<Pointer>value)
+
+
 cdef inline int convert_one(PyObject *param, Frame *frame) except -1:
     cdef int slot = (<Param>param).slot
     cdef PyObject *value = frame.given[slot]
@@ -296,16 +324,9 @@ cdef inline int convert_one(PyObject *param, Frame *frame) except -1:
         if small_int(<object>value, &small) and small >= 0 and <uint64_t>small < (<Param>param).usual_limit:
             frame.slots[slot].u8 = small
             return 0
-    elif Py_TYPE(<object>value) == (<Param>param).usual_class and not is_freed(<Pointer>value):
-        frame.slots[slot].p = (<Handle>value)._ptr
+    elif Py_TYPE(<object>value) == (<Param>param).usual_class and take_usual((<Param>param).usual, value, slot, frame):
         return 0
     return (<Param>param).take(<object>value, frame)
-
-
-cdef inline object result_of(PyObject *param, Frame *frame):
-    if (<Param>param).usual_result:
-        return load_number(&frame.cells[(<Param>param).slot], (<Param>param).usual_result)
-    return (<Param>param).result(frame)
 
 
 cdef void extend_form(Form *form, int slot, Need need) noexcept:

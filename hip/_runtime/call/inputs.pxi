@@ -1,15 +1,22 @@
 # Parameters that take a Python argument.
 
+cdef enum Usual:
+    USUAL_HANDLE
+    USUAL_ENUM
+    USUAL_ARRAY
+
+
 @cython.internal
 cdef class Param:
     cdef str name
     cdef int slot
     cdef bint nullable
     cdef object default
-    # The fast path needs no method call. It serves ints below `usual_limit` and handles of `usual_class`, and it
-    # returns a result that is a plain number.
+    # The fast path needs no method call. It serves ints below `usual_limit`, and the instances of `usual_class`, which
+    # is a handle, an enum or DeviceArray. It returns a result that is a plain number.
     cdef uint64_t usual_limit
     cdef PyTypeObject *usual_class
+    cdef Usual usual
     cdef const Number *usual_result
 
     def __init__(self, plan, Symbol function):
@@ -57,7 +64,9 @@ cdef class ValueParam(Param):
         super().__init__(plan, function)
         self.codec = make_codec(plan["value"])
         if isinstance(self.codec, HandleCodec) and self.nullable:
-            self.usual_class = <PyTypeObject *>(<HandleCodec>self.codec).kind
+            self.usual, self.usual_class = USUAL_HANDLE, <PyTypeObject *>(<HandleCodec>self.codec).kind
+        elif isinstance(self.codec, EnumCodec) and not (<EnumCodec>self.codec).closed and self.codec.size >= 4:
+            self.usual, self.usual_class = USUAL_ENUM, <PyTypeObject *>(<EnumCodec>self.codec).kind
 
     cdef int take(self, value, Frame *frame) except -1:
         self.codec.store(value, &frame.slots[self.slot], &frame.keep)
@@ -113,6 +122,8 @@ cdef class PointerParam(Param):
         self.is_memory, self.is_address = plan["use"] == "memory", plan["use"] == "address"
         self.types = [make_codec(each) for each in plan["types"]]
         self.which = compile_expression(plan["which"], function)
+        if type(self) is PointerParam and not self.codec.on_host and not self.is_kept:
+            self.usual, self.usual_class = USUAL_ARRAY, <PyTypeObject *>DeviceArray
 
     cdef inline Codec known_item(self, Frame *frame):
         """The codec of what the pointer points to; None if that is not known."""

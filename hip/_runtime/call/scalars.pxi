@@ -14,6 +14,10 @@ cdef class ScalarParam(PointerParam):
 
     cdef int take(self, value, Frame *frame) except -1:
         cdef View view
+        if self.is_checked_scalar(value):
+            ctypes_scalar_view(value, &view)
+            frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size
+            return 0
         if not self.codec.on_host and (Py_TYPE(value) == ndarray or protocol_of(value) == CTYPES_SCALAR):
             view_of(value, &view, &frame.keep)
             frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size
@@ -31,6 +35,10 @@ cdef class ScalarParam(PointerParam):
             if isinstance(item, PointerCodec):
                 self.keep_array(value, frame)
         return 0
+
+    cdef inline bint is_checked_scalar(self, value) noexcept:
+        """Whether `value` is of the ctypes class that an earlier call has checked against this fixed type."""
+        return <PyObject *>Py_TYPE(value) == <PyObject *>self.checked_type and self.which == NULL and not self.is_kept
 
     cdef int keep_array(self, array, Frame *frame) except -1:
         cdef Kept kept = Kept()

@@ -19,12 +19,12 @@ cdef Codec make_codec(plan):
     return None if plan is None else CODECS[plan["kind"]](plan)
 
 
-def load_value(plan, const unsigned char[::1] data):
+def load_value(plan, bytes data):
     """The Python value of the C value in `data`."""
     cdef Codec codec = make_codec(plan)
     if len(data) < codec.size:
         raise ValueError(f"the value takes {codec.size} bytes, got {len(data)}")
-    return codec.load(&data[0], None)
+    return codec.load(PyBytes_AS_STRING(data), None)
 
 
 cdef object class_in(plan):

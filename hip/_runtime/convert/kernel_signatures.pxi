@@ -48,12 +48,30 @@ cdef class Signature:
         c_free(self.places)
 
 
-cdef Signature signature_of(function, void *address):
-    """`function` is the Python argument. If it is a handle, it caches the signature."""
-    if isinstance(function, Handle) and (<Handle>function)._signature is not None:
-        return (<Handle>function)._signature
+cdef dict known_params = None  # `signatures.known`, once that module is loaded
+cdef dict known_signatures = {}  # by a kernel's address: its entry in `known_params`, and the Signature made from that
+
+
+cdef Signature signature_at(uintptr_t address):
+    global known_params
+    cdef tuple cached = known_signatures.get(address)
+    # The cache is valid while the entry is the same object. Unloading a module removes its entries.
+    if cached is not None and known_params.get(address) is cached[0]:
+        return cached[1]
     signatures = import_late("hip._services.signatures")
-    signature = Signature(signatures.lookup(<uintptr_t>address) if address else None)
-    if isinstance(function, Handle):
-        (<Handle>function)._signature = signature
+    params, known_params = signatures.lookup(address) if address else None, signatures.known
+    signature = Signature(params)
+    if params is not None and known_params.get(address) is params:
+        if len(known_signatures) >= len(known_params):
+            known_signatures.clear()  # some are of modules that have been unloaded
+        known_signatures[address] = params, signature
     return signature
+
+
+cdef inline Signature signature_of(function, void *address):
+    """`function` is the Python argument. If it is a handle, it caches the signature."""
+    if not isinstance(function, Handle):
+        return signature_at(<uintptr_t>address)
+    if (<Handle>function)._signature is None:
+        (<Handle>function)._signature = signature_at(<uintptr_t>address)
+    return <Signature>(<Handle>function)._signature

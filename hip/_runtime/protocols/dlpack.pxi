@@ -40,6 +40,14 @@ cdef struct DLManagedTensorVersioned:
     uint64_t flags
     DLTensor dl_tensor
 
+cdef struct DLPackExchangeAPI:
+    DLPackVersion version
+    void *prev_api
+    void *managed_tensor_allocator
+    void *managed_tensor_from_py_object_no_sync
+    void *managed_tensor_to_py_object_no_sync
+    int (*dltensor_from_py_object_no_sync)(PyObject *tensor, DLTensor *out) except -1
+
 cdef union AnyManagedTensor:
     DLManagedTensor legacy
     DLManagedTensorVersioned versioned
@@ -108,6 +116,47 @@ cdef class ImportedTensor:
     def __dealloc__(self):
         if self.deleter != NULL:
             self.deleter(self.managed)
+
+
+cdef ClassCache exchange_apis = ClassCache()
+
+
+cdef object find_exchange_api(kind):
+    """The address of the class's table for DLPack's C exchange API, or 0 if it has none that we can use."""
+    capsule = getattr(kind, "__dlpack_c_exchange_api__", None)
+    if not PyCapsule_IsValid(capsule, b"dlpack_exchange_api"):
+        return 0
+    cdef DLPackExchangeAPI *api = <DLPackExchangeAPI *>PyCapsule_GetPointer(capsule, b"dlpack_exchange_api")
+    return <uintptr_t>api if api.version.major == 1 and api.dltensor_from_py_object_no_sync != NULL else 0
+
+
+cdef bint is_dense(const DLTensor *tensor, bint row_major) noexcept:
+    cdef int64_t expected = 1
+    cdef int index, axis
+    for index in range(tensor.ndim):
+        axis = tensor.ndim - 1 - index if row_major else index
+        if tensor.shape[axis] != 1 and tensor.strides[axis] != expected:
+            return False
+        expected *= tensor.shape[axis]
+    return True
+
+
+cdef bint exchange_view(value, View *view) except -1:
+    """Views a contiguous tensor through the C exchange API, which allocates nothing. Returns False for any other."""
+    cdef PyObject *known = exchange_apis.get(Py_TYPE(value))
+    address = <object>known if known else exchange_apis.put(type(value), find_exchange_api(type(value)))
+    cdef DLPackExchangeAPI *api = <DLPackExchangeAPI *><uintptr_t>address
+    cdef DLTensor tensor
+    cdef int axis
+    if api == NULL:
+        return False
+    api.dltensor_from_py_object_no_sync(<PyObject *>value, &tensor)
+    if tensor.dtype.bits % 8 or tensor.strides != NULL and not is_dense(&tensor, True) and not is_dense(&tensor, False):
+        return False
+    view.address, view.size = <char *>tensor.data + tensor.byte_offset, tensor.dtype.bits // 8 * tensor.dtype.lanes
+    for axis in range(tensor.ndim):
+        view.size *= tensor.shape[axis]
+    return True
 
 
 cdef NDBuffer import_tensor(source, stream):

@@ -64,6 +64,8 @@ cdef int foreign_view(value, View *view, Keep *keep) except -1:
         buffer_view(value, view, keep)  # it cannot be an address, so it is the data
     elif protocol in (INTEGER, NUMPY_INTEGER):
         view.address = <void *>integer_bits(value, &ADDRESS)
+    elif exchange_view(value, view):
+        return 0
     elif (array := import_array(value)) is not None:
         (<Pointer>array)._view(view)
         hold(keep, array)

@@ -93,7 +93,7 @@ cdef int handle_shortfall(Check *check, double needed, Frame *frame) except -1:
         buffer_view(given, &view, &frame.keep)
         frame.slots[check.slot].p, frame.sizes[check.slot] = view.address, view.size
         return 0
-    if address == 0 and not isinstance(given, (list, tuple)):
+    if address == 0 and not (hasattr(given, "__len__") and len(given) == 0):
         refuse_null()
     if protocol_of(given) in (INTEGER, NUMPY_INTEGER, CTYPES_VOID_POINTER):
         raise ValueError(f"the call needs {needed:.0f} bytes, and there is no memory at the address {address:#x}")

@@ -317,15 +317,18 @@ cdef inline int convert_one(PyObject *param, Frame *frame) except -1:
     cdef int slot = (<Param>param).slot
     cdef PyObject *value = frame.given[slot]
     cdef int64_t small = 0
-    frame.blamed = param
     if value == NULL:
-        return point_at_cell(frame, slot) if (<Param>param).usual_result else (<Param>param).omit(frame)
+        if (<Param>param).fits_cell:
+            return point_at_cell(frame, slot)
+        frame.blamed = param
+        return (<Param>param).omit(frame)
     if PyLong_CheckExact(<object>value):
         if small_int(<object>value, &small) and small >= 0 and <uint64_t>small < (<Param>param).usual_limit:
             frame.slots[slot].u8 = small
             return 0
     elif Py_TYPE(<object>value) == (<Param>param).usual_class and take_usual((<Param>param).usual, value, slot, frame):
         return 0
+    frame.blamed = param
     return (<Param>param).take(<object>value, frame)
 
 

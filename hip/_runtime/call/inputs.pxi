@@ -18,6 +18,7 @@ cdef class Param:
     cdef PyTypeObject *usual_class
     cdef Usual usual
     cdef const Number *usual_result
+    cdef bint fits_cell  # if it is left out, it is a result that needs only its cell
 
     def __init__(self, plan, Symbol function):
         self.name, self.slot = sys.intern(plan["name"]), plan["slot"]

@@ -9,6 +9,8 @@ cdef class OutParam(PointerParam):
     def __init__(self, plan, Symbol function):
         super().__init__(plan, function)
         self.on_failure = plan["on_failure"]
+        if type(self) in (OutParam, MemoryOutParam) and self.which == NULL:
+            self.fits_cell = self.codec.item.size <= <Py_ssize_t>sizeof(Cell)
         if type(self) is OutParam and self.which == NULL and isinstance(self.codec.item, NumberCodec):
             if (<NumberCodec>self.codec.item).kind is None:
                 self.usual_result = &(<NumberCodec>self.codec.item).number

@@ -130,7 +130,7 @@ class Struct(core.Struct):
         value = getattr(self, name)
         if isinstance(value, Struct):
             return "\n    ".join([f"{name} :", *repr(value).splitlines()])
-        if type(self).__name__ == "CUuuid_st":
+        if name == "luid" or type(self).__name__ == "CUuuid_st":
             return f"{name} : {value.hex()}"
         if name == "name" and isinstance(value, bytes):
             return f"{name} : {value.decode(errors='replace')}"

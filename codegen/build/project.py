@@ -20,7 +20,7 @@ CUDA_LAYER = "cuda"  # its name among the libraries to build
 # The parts that `codegen.build.parts` generates, and the files that each reads besides the generator's own.
 _PARTS = {
     "bindings": ["hip/__init__.py", "hip_python_as_cuda/native/**/*"],
-    "back_ends": ["hip/backends/*/native/**/*"],
+    "back_ends": ["hip/backends/*/native/**/*", "hip/backends/cpu/*.py", "hip/backends/cpu/*/__init__.py"],
 }
 _RULES = """
 rule generate

@@ -63,6 +63,18 @@ def test_what_the_wheel_carries(wheel):
     assert not [name for name in sizes if name.split("/")[0] in ("codegen", "cuda", "tests") or ".libs/" in name]
 
 
+def is_read_only_by_the_build(name):
+    in_native_folder = "native" in name.split("/")
+    return in_native_folder or name.endswith((".pyx", ".pxi", ".c", ".cpp", ".clang-format", "pyproject.toml"))
+
+
+def test_the_wheel_has_every_file_that_is_read_at_run_time_and_no_source_of_a_binary(wheel):
+    carried = set(zipfile.ZipFile(wheel).namelist())
+    tracked = run(["git", "ls-files", "hip", "hip_python_as_cuda"], cwd=ROOT).stdout.splitlines()
+    assert {name for name in tracked if not is_read_only_by_the_build(name)} - carried == set()
+    assert {name for name in tracked if is_read_only_by_the_build(name)} & carried == set()
+
+
 def test_it_needs_no_compiler_no_rocm_and_no_other_package(installed, tmp_path):
     variables = {"PATH": "", "HIP_PYTHON_BACKEND": "rocm", **ALONE}
     lines = run([installed, "-c", FIRST_CALLS], cwd=tmp_path, **variables).stdout.splitlines()
@@ -77,5 +89,5 @@ def test_the_examples_run_from_it(installed, wheel, tmp_path):
     programs = [path for path in sorted(examples.rglob("*.py")) if path.name not in apart]
     assert examples / "cython_module" / "run.py" in programs
     for program in programs:
-        runner = ["-m", "hip_python_as_cuda"] * ("cuda" in program.relative_to(examples).parts)
+        runner = ["-m", "hip_python_as_cuda"] if "cuda" in program.relative_to(examples).parts else []
         run([installed, *runner, program], cwd=tmp_path, HIP_PYTHON_BACKEND="cpu", HIP_PYTHON_CPU_DEVICES=2, **ALONE)

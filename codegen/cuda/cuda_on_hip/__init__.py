@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from codegen.cuda.cuda_on_hip import capsules, cython, modules, native, surface
+from codegen.cuda.cuda_on_hip import c_functions, capsules, cython, modules, surface
 from codegen.cuda.cuda_on_hip.plans import plan_all
 from codegen.cuda.cuda_on_hip.routes import Routes
 from codegen.description import abi, generations, model
@@ -32,6 +32,6 @@ def targets(build: Build) -> list[Target]:
     for path, text in (modules.files(plans) | cython.files(apis) | capsules.files(apis)).items():
         build.install(f"{surface.PACKAGE}/{path}", text)
     signatures = [thunks.signature(f, plan.scope) for plan in plans.values() for f in plan.scope.functions.values()]
-    build.scratch("include/cuda_layer/thunks.h", native.thunks_header(apis, signatures))
-    source = build.scratch("cuda_layer/functions.cpp", native.source(routes, _unusable(build, hip)))
+    build.scratch("include/cuda_layer/thunks.h", c_functions.thunks_header(apis, signatures))
+    source = build.scratch("cuda_layer/functions.cpp", c_functions.source(routes, _unusable(build, hip)))
     return [Target(f"{surface.PACKAGE}._native", [_FOLDER / "_native.pyx", source], ["-O2"])]

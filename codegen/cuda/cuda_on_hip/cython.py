@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from codegen.cuda.cuda_on_hip import surface
-from codegen.cuda.cuda_on_hip.native import PREFIX
+from codegen.cuda.cuda_on_hip.c_functions import PREFIX
 from codegen.cuda.cuda_on_hip.surface import OLDER
 from codegen.description import model
 from codegen.emit import c_layer

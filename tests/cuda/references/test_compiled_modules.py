@@ -4,7 +4,7 @@ import json
 import re
 import sys
 
-from codegen.cuda.cuda_on_hip import native, surface
+from codegen.cuda.cuda_on_hip import c_functions, surface
 from codegen.cuda.cuda_on_hip.routes import Routes
 from codegen.description import ctype, generations, model
 from tests.cuda.support import installed, nvidias_bindings, python, run
@@ -85,7 +85,7 @@ def field_assertions(outermost, record, path, start, scope, seen):
 
 def test_structs_that_cross_have_the_newest_layouts():
     scope, seen = surface.descriptions()["driver"], set()
-    served = native.Definitions(Routes(generations.shipped()["hiprtc"], surface.descriptions()["runtime"])).texts
+    served = c_functions.Definitions(Routes(generations.shipped()["hiprtc"], surface.descriptions()["runtime"])).texts
     params = [param for name, each in scope.functions.items() if name in served for param in each.params]
     facts = [fact for param in params for fact in assertions(param.type, scope, seen)]
     assert {"CUlaunchConfig_st", "CUmemPoolProps_st", "CUgraphNodeParams_st", "CUlaunchAttribute_st"} <= seen

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
             """The offset, size and kind of each parameter of a `hipFunction_t`; None if they are not known.
 
             A kind is "pointer", "signed", "unsigned", "float" or "record" (a struct or a vector). Where less is known,
-            it is "integer" (any of the first three) or "value" (anything).
+            it is "integer" (any of the first three) or "value" (anything). A "record of one pointer" is a record that
+            ROCm's own signatures would call a pointer.
             """
 
 

@@ -171,7 +171,7 @@ static hipError_t runtime_active_blocks(int *blocks, const void *kernel, int thr
 // The most dynamic shared memory with which `blocks` blocks are still active at once.
 static hipError_t available_shared_memory(size_t *bytes, const void *kernel, int blocks, int threads) {
     REQUIRE(bytes);
-    if (!on_rocm() || !known_function(kernel)) {
+    if (!like_rocm() || !known_function(kernel)) {
         return hipOccupancyAvailableDynamicSMemPerBlock(bytes, function_for(kernel, nullptr), blocks, threads);
     }
     int low = 0, high, active;

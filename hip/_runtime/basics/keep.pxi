@@ -4,6 +4,7 @@ cdef struct Keep:
     # The objects that must outlive an address: until the call returns, or until the field is assigned again.
     PyObject *objects  # a list, or NULL until the first object is added
     bint for_call
+    PyObject *call_name  # borrowed, for warnings; NULL if the objects are kept for a struct
 
 
 cdef int hold(Keep *keep, value) except -1:

@@ -15,7 +15,7 @@ cdef inline PyObject *enter(
     UncheckedMethod method, PyObject *function, PyObject **values, Py_ssize_t count, PyObject *names
 ) noexcept:
     cdef Frame frame
-    frame.keep, frame.blamed = Keep(NULL, True), NULL
+    frame.keep, frame.blamed = Keep(NULL, True, <PyObject *>(<Function>function).name), NULL
     frame.has_negative_stride = frame.measures_backwards = False
     cdef PyObject *result = method(function, values, count, names, &frame)
     if result == NULL and frame.blamed != NULL:

@@ -63,7 +63,7 @@ cdef void **pack_arguments(
         raise TypeError(f"the kernel takes {signature.count} arguments, got {count}")
     cdef Py_ssize_t head = ((6 if as_extra else count + 1) * sizeof(void *) + 15) & -16
     cdef void **words = <void **>room
-    cdef Packing packing = Packing(room + head, capacity - head, signature.size, NULL, 0, as_extra)
+    cdef Packing packing = Packing(room + head, capacity - head, signature.size, NULL, 0, as_extra, keep.call_name)
     if packing.end <= packing.capacity:
         memset(packing.bytes, 0, packing.end)
         for index in range(count):

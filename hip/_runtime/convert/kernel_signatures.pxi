@@ -10,6 +10,7 @@ cdef dict KINDS = {
     "integer": EITHER_SIGN,
     "float": FLOAT,
     "record": RECORD,
+    "record of one pointer": RECORD,
     "value": ANY_VALUE,
 }
 
@@ -19,6 +20,7 @@ cdef struct Place:
     Py_ssize_t offset
     Py_ssize_t size
     int kind
+    bint is_one_pointer  # a record that ROCm's signatures call a pointer
     Number number  # how a Python int is stored; its size is 0 if none can be
 
 
@@ -40,6 +42,7 @@ cdef class Signature:
                 raise ValueError(f"the kernel's parameters take more than the limit of {MAX_KERNEL_BYTES} bytes")
             place = &self.places[<Py_ssize_t>index]
             place.offset, place.size, place.kind = offset, size, KINDS[kind]
+            place.is_one_pointer = kind == "record of one pointer"
             if size in (1, 2, 4, 8):
                 place.number = number_of(INTEGER_KINDS.get(place.kind, place.kind), size)
             self.size = max(self.size, offset + size)

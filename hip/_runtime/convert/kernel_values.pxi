@@ -42,6 +42,7 @@ cdef struct Packing:
     Place *place  # NULL where there is no signature
     Py_ssize_t offset  # of the current argument
     bint as_extra
+    PyObject *call_name
 
 
 cdef inline int put(Packing *packing, value, const void *source, Py_ssize_t size, Py_ssize_t align) except -1:
@@ -81,16 +82,27 @@ cdef inline bint is_narrow_int(value) except -1:
     return isinstance(value, int) and not isinstance(value, bool) and -(1LL << 31) <= value < (1LL << 32)
 
 
-cdef int warn_of_conversion(Place *place, value) except -1:
-    """ROCm's signatures do not tell integers from floats, so there the Python type decides how a number is packed."""
+cdef int warn_of_rocm(Packing *packing, str outcome) except -1:
     warn = getattr(import_late("hip._loader.selection").backend(), "warn_of_rocm", None)
     if warn is not None:
-        wanted, advice = ("a float", float(value)) if place.kind == FLOAT else ("an integer", int(value))
-        warn(
-            f"A kernel that takes {wanted} is launched with the {type_name(value)} {value!r}. ROCm would pass its bits "
-            f"without converting them: write {advice!r}."
-        )
+        warn(f"{<str>packing.call_name if packing.call_name else 'A kernel node'}: ROCm would {outcome}")
     return 0
+
+
+cdef int warn_of_conversion(Packing *packing, value) except -1:
+    """ROCm's signatures do not tell integers from floats, so there the Python type decides how a number is packed."""
+    wanted, advice = ("a float", float(value)) if packing.place.kind == FLOAT else ("an integer", int(value))
+    return warn_of_rocm(
+        packing, f"pass the bits of the {type_name(value)} {value!r} where the kernel takes {wanted}; write {advice!r}"
+    )
+
+
+cdef int warn_if_taken_for_a_pointer(Packing *packing, value) except -1:
+    if packing.place == NULL or not packing.place.is_one_pointer:
+        return 0
+    return warn_of_rocm(
+        packing, f"pass the address of the {type_name(value)} for a struct of one pointer; use a ctypes.Structure"
+    )
 
 
 cdef int put_number(Packing *packing, value) except -1:
@@ -106,7 +118,9 @@ cdef int put_number(Packing *packing, value) except -1:
         raise TypeError(f"the kernel takes {place.size} bytes, which a Python {type_name(value)} cannot fill")
     if place.kind in (SIGNED, UNSIGNED, EITHER_SIGN, FLOAT):
         store_number(value, target, &place.number)
-        return warn_of_conversion(place, value) if value and isinstance(value, float) != (place.kind == FLOAT) else 0
+        if value and isinstance(value, float) != (place.kind == FLOAT):
+            warn_of_conversion(packing, value)
+        return 0
     if isinstance(value, int):
         return store_number(value, target, &place.number)
     if place.kind == POINTER:
@@ -148,6 +162,8 @@ cdef int put_memory(Packing *packing, value, Keep *keep) except -1:
         require_memory(value)
     view_of(value, &view, keep)
     if view.size >= 0 and is_plain_buffer(value):
+        if wanted == RECORD and packing.place.is_one_pointer and not is_record_of_one_pointer(value, &view):
+            warn_if_taken_for_a_pointer(packing, value)
         if wanted in (RECORD, ANY_VALUE) or packing.place != NULL and is_record_of_one_pointer(value, &view):
             return put(packing, value, view.address, view.size, 1)
     if wanted == FLOAT:
@@ -162,6 +178,8 @@ cdef inline int put_argument(Packing *packing, value, Keep *keep) except -1:
         return put_memory(packing, value, keep)
     how = by_value(value)
     if how is not False and not ((<ByValue>how).array and takes_pointer):
+        if (<ByValue>how).array:
+            warn_if_taken_for_a_pointer(packing, value)
         return put_object(packing, value, <ByValue>how)
     if isinstance(value, Struct) and not takes_pointer:
         layout = layout_of(type(value))

@@ -11,7 +11,7 @@ from hip.backends.cpu import shared_library
 from hip.backends.cpu.reports import note_export as note_export
 from hip.backends.cpu.reports import status_detail as status_detail
 
-_KINDS = ("pointer", "signed", "unsigned", "float", "record")  # by `__hip::Kind`
+_KINDS = ("pointer", "signed", "unsigned", "float", "record", "record of one pointer")  # by `__hip::Kind`
 
 
 def resolve(library: str, symbol: str) -> int | None:

@@ -1,5 +1,6 @@
 """How `hip.PortabilityWarning` reaches the program. What is warned of is tested in `beside_rocm`."""
 
+import ctypes
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -42,11 +43,21 @@ def test_a_compilation_warns_with_the_line_also_from_the_cache():
 def test_kernel_arguments():
     function, memory = kernel(TAKES), check(hip.hipMalloc(4))
     launch(function, 1, 2.0, memory)
-    with pytest.raises(PortabilityWarning, match="ROCm would pass its bits"):
+    with pytest.raises(PortabilityWarning, match=r"^hipModuleLaunchKernel: ROCm would pass the bits of the int 2"):
         launch(function, 1, 2, memory)
     pageable = np.zeros(1, "i4")
     with pytest.raises(PortabilityWarning, match="argument 1, which points to pageable host memory"):
         launch(function, 1, 2.0, pageable.ctypes.data)
+
+
+@strict
+@pytest.mark.parametrize("member", ["float *p", "const void *p[1]"])
+def test_a_struct_of_one_pointer_must_be_given_as_a_record(member):
+    function = kernel(f'struct One {{ {member}; }}; extern "C" __global__ void k(One, float2) {{}}')
+    launch(function, 1, np.zeros(1, [("p", "u8")]), bytes(8))
+    for ambiguous in (bytes(8), (ctypes.c_void_p * 1)()):
+        with pytest.raises(PortabilityWarning, match=r"pass the address of the .* for a struct of one pointer"):
+            launch(function, 1, ambiguous, bytes(8))
 
 
 @strict

@@ -14,7 +14,7 @@ struct Index {
   unsigned x, y, z;
 };
 
-enum class Kind : unsigned { pointer, signed_integer, unsigned_integer, floating, value };
+enum class Kind : unsigned { pointer, signed_integer, unsigned_integer, floating, value, one_pointer };
 
 struct Parameter {
   unsigned offset, size;

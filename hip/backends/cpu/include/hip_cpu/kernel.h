@@ -81,10 +81,19 @@ inline unsigned barrier(bool predicate, bool whole_grid = false) {
   return block->barrier(block, thread_rank(), predicate, whole_grid);
 }
 
+// A struct that consists of one pointer is the only aggregate of its size that this can initialise.
+struct AnyPointer {
+  template <class T> operator T*() const;
+};
+template <class T, class = T> constexpr bool starts_with_pointer = false;
+template <class T> constexpr bool starts_with_pointer<T, decltype(T{AnyPointer()})> = true;
+
 template <class T>
 constexpr Kind kind_of(T*) {
   if constexpr (__is_enum(T)) {
     return kind_of(static_cast<__underlying_type(T)*>(nullptr));
+  } else if constexpr (__is_aggregate(T) && sizeof(T) == sizeof(void*)) {
+    return starts_with_pointer<T> ? Kind::one_pointer : Kind::value;
   } else {
     return is_float<T>      ? Kind::floating
            : is_signed<T>   ? Kind::signed_integer

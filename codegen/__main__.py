@@ -37,6 +37,8 @@ def _extract(options: argparse.Namespace) -> None:
     if options.older:
         store = generations.Older(options.output or generations.OLDER / generations.name_of(described["hip"]))
     for name, each in described.items():
+        if options.libs and name not in options.libs and name in store:
+            continue  # The headers at hand may be older than a dependency's description.
         if not options.older and name in store:
             each = upgrade.keeping_names(store[name], each)
         write_if_changed(store.path(name), store.text_of(each))

@@ -9,7 +9,7 @@ import sys
 from tools.debian import cached
 
 RELEASE = "10.0.0.0.1.2"
-WHEELS = [f"rocm-bindings-{part}=={RELEASE}" for part in ("core", "hip", "libraries", "systems")]
+WHEELS = [f"rocm-bindings-{part}=={RELEASE}" for part in ("core", "hip", "libraries", "systems", "compiler")]
 
 
 def _fill(target):
@@ -18,7 +18,7 @@ def _fill(target):
 
 
 def bindings():
-    return cached(f"amd-bindings-{RELEASE}", _fill)
+    return cached(f"rocm-bindings-{RELEASE}", _fill)
 
 
 if __name__ == "__main__":

@@ -14,12 +14,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 
 SUITES = {"7.2": ["experimental", "sid"], "6.4": ["sid"], "5.7": ["trixie"], "5.2": ["bookworm"]}
 HEADERS = [
     "libamdhip64-dev", "libhipblas-dev", "libhipblas-common-dev", "libhipblaslt-dev", "libhipfft-dev",
     "libhiprand-dev", "librocrand-dev", "libhipsolver-dev", "libhipsparse-dev", "librccl-dev", "libroctx-dev",
+    "libhipsparselt-dev", "libamd-comgr-dev",
 ]  # fmt: skip
 LIBRARIES = {
     "7.2": ["libamdhip64-7", "libhiprtc7", "libhiprtc-builtins7", "libroctx64-4", "libhiprand1", "libhipfft0"],
@@ -112,7 +114,13 @@ def packages(name, generation, wanted, with_dependencies=False):
 
 
 def headers(generation="7.2"):
-    return packages("headers", generation, HEADERS) / "usr"
+    """The folder's name changes with the list, so that a cache does not hide a package that was added to it."""
+    return packages(f"headers-{zlib.crc32(repr(HEADERS).encode()):08x}", generation, HEADERS) / "usr"
+
+
+def amd_smi():
+    """The root of AMD SMI's header and library. Debian has only the newest, in the suite of its ROCm 6.4."""
+    return packages("amd-smi", "6.4", ["libamd-smi-dev"], with_dependencies=True)
 
 
 def source_versions(prefix):

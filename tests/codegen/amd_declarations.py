@@ -21,6 +21,7 @@ VALUES = """
             constants[name] = each.decode() if isinstance(each, bytes) else each
     print(json.dumps([members, constants, sizes]))
 """
+_CYTHON_NUMBERS = {"_Bool": "bool", "bint": "bool", "ssize_t": "long"}
 _FUNCTION = re.compile(r"cdef (.*?)(\w+)\((.*)\) (?:except|noexcept|nogil).*")
 _CALLBACK = re.compile(r"ctypedef .*?\(\*(\w+)\)")
 _BLOCK = re.compile(r"(?:cdef|ctypedef) (struct|union|enum) (\w+)(?: \S+)?:")
@@ -82,8 +83,7 @@ class Declarations:
         groups = reversed(re.findall(r"\*|(?:\[\d*\])+", spelling))
         layers = [layer for group in groups for layer in re.findall(r"\*|\d+|\[\]", group)]
         name = " ".join(word for word in re.findall(r"[A-Za-z_]\w*", spelling) if word not in ("const", "volatile"))
-        if name in ("_Bool", "bint"):
-            name = "bool"
+        name = _CYTHON_NUMBERS.get(name, name)
         if name in self.typedefs and name not in ctype.NUMBERS:
             inner, leaf = self.shape(self.typedefs[name])
             return layers + inner, leaf

@@ -96,6 +96,8 @@ def test_the_manuals_table_of_generations():
     rows = re.findall(r"^\| [\d.]+ \| (\d+\.\d+) \|[^|]*((?:\| \d+ )+)\|$", page, re.M)
     counted = {}
     for rocm, store in generations.known().items():
+        if "hip" not in store:
+            continue
         names = [name for name, each in catalogue.load().items() if name in store and not each.keep_shipped]
         ours, theirs = ({f for name in names for f in side[name].functions} for side in (storage.Store(), store))
         refused = {f for name in names for f in abi.compare(storage.Store()[name], store[name]).changed}
@@ -131,5 +133,5 @@ def test_diff_of_nothing_says_what_it_takes():
     done = diff("4.0")
     assert (done.returncode, done.stderr) == (
         1,
-        "error: '4.0' is no file or folder, and none of 5.2, 5.7, 6.4, 7.2, 7.15\n",
+        "error: '4.0' is no file or folder, and none of 5.2, 5.7, 6.2, 6.4, 7.2, 7.15\n",
     )

@@ -10,8 +10,10 @@ from codegen.description import catalogue, ctype, generations, model
 from tests.codegen import amd_declarations
 from tools import amd_wheels
 
-# AMD ships hipDNN unbuilt, and comgr only in a wheel that holds all of LLVM.
-LIBRARIES = [name for name in catalogue.load() if name not in ("hipdnn", "amd_comgr")]
+LIBRARIES = [name for name in catalogue.load() if name != "hipdnn"]  # AMD ships that one unbuilt.
+# AMD SMI is described from the header of 27.1, and ROCm 10.0 has 27.0.
+GROWN_RECORDS = {"amdsmi_asic_info_t", "amdsmi_enumeration_info_t"}
+MOVED_VALUES = {"AMDSMI_GPU_BLOCK_LAST", "AMDSMI_LIB_VERSION_MINOR", "AMDSMI_LIB_VERSION_STRING"}
 
 
 @cache
@@ -60,7 +62,7 @@ def decayed(found):
 
 
 def c_name(name):
-    return name[:-1] if keyword.iskeyword(name[:-1]) else name
+    return name[:-1] if name.endswith("_") and keyword.iskeyword(name[:-1]) else name
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
@@ -88,10 +90,14 @@ def test_every_field_and_size_is_amds(library):
         expected = [(c_name(field), visible.shape(spelling)) for field, spelling in own.records[name]]
         # AMD leaves anonymous members out, and with them the fields of the vector types.
         found = [(field.name, shape(scope, field.type)) for field in record.fields if field.name]
+        if name in GROWN_RECORDS:
+            known = [each for each in expected if each[0] != "reserved"]
+            assert found[: len(known)] == known and record.size >= sizes[name]
+            continue
         if expected and found != expected:
             wrong.append((name, [pair for pair in zip_longest(found, expected) if pair[0] != pair[1]]))
-        # AMD measures its own copy of a nested record, which then lacks those members.
-        is_measurable = not record.unnamed or len(found) == len(record.fields)
+        # AMD measures its own copy of a nested record, which then lacks those members and its bit widths.
+        is_measurable = not record.unnamed or all(field.name and not field.bits for field in record.fields)
         if name in sizes and is_measurable and sizes[name] != record.size:
             wrong.append((name, record.size, sizes[name]))
     assert not wrong
@@ -107,7 +113,7 @@ def test_every_value_is_amds(library):
     for name, value in (members | constants).items():
         # AMD declares most macros as `int`, which makes the largest unsigned ones negative.
         unsigned = value % 2**32 if isinstance(value, int) else value
-        if ours.get(name) not in (value, unsigned):
+        if ours.get(name) not in (value, unsigned) and name not in MOVED_VALUES:
             wrong.append((name, ours.get(name), value))
     assert members | constants
     assert not wrong

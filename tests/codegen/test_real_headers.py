@@ -18,12 +18,13 @@ from codegen.plan import foreign
 from codegen.plan.library import plan_library
 from codegen.targets import Build
 from tests.codegen import layout_program
-from tests.support.real_headers import GENERATIONS, described, extracted, include
+from tests.support.real_headers import GENERATIONS, described, extracted, include, newest
 from tools import debian
 
 LIBRARIES = catalogue.load()
 PACKAGES = json.loads(Path(__file__).with_name("described_packages.json").read_text())
 CASES = [(rocm, name) for rocm in GENERATIONS for name in LIBRARIES if name in generations.known()[rocm]]
+CASES = [(rocm, name) for rocm, name in CASES if name != "amdsmi"]  # Debian has only its newest version.
 
 
 def newer_packages(generation):
@@ -38,7 +39,8 @@ def newer_packages(generation):
 
 def test_every_generation_in_the_archive_is_known():
     """The archive has none as new as the committed one, which test_amd_wheels.py checks."""
-    assert GENERATIONS[::-1] == list(generations.known())[:-1] == list(PACKAGES)[::-1]
+    with_hip = [name for name, store in generations.known().items() if "hip" in store]
+    assert GENERATIONS[::-1] == with_hip[:-1] == list(PACKAGES)[::-1]
 
 
 @pytest.mark.parametrize(("generation", "name"), CASES)
@@ -62,6 +64,17 @@ def test_layouts_values_and_signatures_are_the_compilers(generation, name, tmp_p
     wrong, facts = layout_program.check(description, includes, flags, tmp_path)
     assert not wrong, wrong[:3000]
     assert facts > len(description.functions) > 0
+
+
+def test_amd_smi_is_described_as_its_header_and_the_compiler_have_it(tmp_path):
+    (folder, fresh), committed, library = newest("amdsmi"), generations.shipped()["amdsmi"], LIBRARIES["amdsmi"]
+    if fresh.version == committed.version:
+        assert storage.dumps(fresh).splitlines() == storage.dumps(committed).splitlines()
+    else:
+        warnings.warn(f"Debian has AMD SMI {fresh.version}, and {committed.version} is described", stacklevel=1)
+    wrong, facts = layout_program.check(fresh, library.headers, [f"-I{folder}", *library.flags], tmp_path)
+    assert not wrong, wrong[:3000]
+    assert facts > len(fresh.functions) > 0
 
 
 @pytest.mark.parametrize("generation", GENERATIONS)

@@ -28,25 +28,19 @@ LIBRARIES, STORE = catalogue.load(), Store()
 TOTAL = sum(len(STORE[name].functions) for name in LIBRARIES)
 
 
-def in_real_headers(name):
-    """The symbols that the newest packaged headers declare as the committed description does."""
-    packaged = real_headers.described("7.2").get(name)
-    if packaged is None:
-        return set()
-    changed = abi.compare(STORE[name], packaged).changed
-    return {each.symbol for each in packaged.functions.values() if each.name not in changed}
-
-
 @pytest.fixture(scope="module")
 def library(tmp_path_factory):
-    """A function that no package's headers have is recorded against its description."""
+    """A function that no package's headers declare as it is committed is recorded against its description."""
     folder, parts = tmp_path_factory.mktemp("recorder"), {}
     for name, each in LIBRARIES.items():
         (folder / f"{name}.h").write_text(c_header.abi_header(STORE[name]))
-        symbols, real = {function.symbol for function in STORE[name].functions.values()}, in_real_headers(name)
-        if real:
-            headers = [h for h in each.headers + each.optional_headers if (real_headers.include() / h).is_file()]
-            parts[name] = headers, [*each.flags, f"-I{real_headers.include()}"], sorted(symbols & real)
+        symbols, real = {function.symbol for function in STORE[name].functions.values()}, set()
+        if real_headers.newest(name):
+            include, packaged = real_headers.newest(name)
+            changed = abi.compare(STORE[name], packaged).changed
+            real = symbols & {function.symbol for function in packaged.functions.values() if function.name not in changed}
+            headers = [header for header in each.headers + each.optional_headers if (include / header).is_file()]
+            parts[name] = headers, [*each.flags, f"-I{include}"], sorted(real)
         if symbols - real:
             parts[f"{name}_described"] = [f"{name}.h"], [f"-I{folder}"], sorted(symbols - real)
     return recorder.build(folder, parts)

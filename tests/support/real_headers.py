@@ -3,7 +3,7 @@
 from functools import cache
 
 from codegen.description import catalogue
-from codegen.extract.library import read_all
+from codegen.extract.library import extract, read_all
 from tools import debian
 
 GENERATIONS = list(debian.SUITES)
@@ -20,3 +20,12 @@ def extracted(generation):
 
 def described(generation):
     return {name: each.description for name, each in extracted(generation).items()}
+
+
+@cache
+def newest(name):
+    """The folder with the newest packaged headers of a library, and their description; None if no package has them."""
+    if name == "amdsmi":
+        folder = debian.amd_smi() / "usr/include"
+        return folder, extract(catalogue.load()[name], [folder])
+    return (include(), described("7.2")[name]) if name in described("7.2") else None

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import hip
+import hip._runtime  # It refuses an installation that is mixed with AMD's.
 from hip._loader import discovery, selection
 from hip._loader.library import Library
 

@@ -7,7 +7,7 @@ import os
 import sys
 from typing import Any
 
-from hip._runtime import enums
+from hip._runtime import enums, namespace
 
 _MODULES = ["cuda", "cudart", "nvrtc", "bindings.driver", "bindings.runtime", "bindings.nvrtc"]
 
@@ -32,6 +32,9 @@ class _Inventing(enum.EnumMeta):
             raise AttributeError(name)
         if name in cls._member_map_:
             return cls._member_map_[name]
+        if cls.__name__.startswith("CUjitInputType") and name.startswith("hipJitInput"):
+            # CUDA has no name for LLVM's bitcode, so AMD's layer adds HIP's. The two enums number their members alike.
+            return cls(getattr(namespace.find("hip.hip", "hipJitInputType"), name).value)
         if "_invented" not in vars(cls) or not _may_invent(cls):
             raise AttributeError(f"{cls.__name__} has no member {name!r}")
         if name not in cls._invented:

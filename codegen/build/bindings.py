@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from codegen.description import catalogue, generations
-from codegen.emit import c_header, c_layer, plan_file, python_layer, stubs, version
+from codegen.emit import c_header, c_layer, plan_file, python_layer, rocm_names, stubs, version
 from codegen.emit.c_text import PREFIX
 from codegen.files import ROOT
 from codegen.plan import foreign
@@ -29,7 +29,11 @@ def _python_layer(build: Build, name: str) -> Target:
         plan = plan_library(library, scope)
     entries = plan_file.own_entries(plan, build.documentation.get(name, {}))
     build.install(f"hip/_plans/{name}.jsonl", plan_file.text(plan, entries))
-    build.install(f"hip/{name}.pyi", stubs.StubWriter(plan).text([each for each in entries if each[0] != "_"]))
+    public = [each for each in entries if each[0] != "_"]
+    build.install(f"hip/{name}.pyi", stubs.StubWriter(plan).text(public))
+    rocm_package = "aliases/rocm" if build.output == ROOT else "rocm"
+    for file, text in rocm_names.files(plan, public).items():
+        build.install(f"{rocm_package}/bindings/{file}", text)
     build.install(f"hip/c{name}.pyi", stubs.C_LAYER)
     build.install(f"hip/{name}.pxd", python_layer.pxd(plan))
     source = build.install(f"hip/{name}.pyx", python_layer.pyx(plan))

@@ -35,11 +35,15 @@ class Library:
     keep_shipped: bool = False
     sonames: list[str] = field(default_factory=list)
     older_sonames: dict[str, str] = field(default_factory=dict)
+    other_sonames: list[str] = field(default_factory=list)
     version_call: str = ""
     status: str = ""
     always_status: bool = False
     not_supported: str = ""
     error_string: str = ""
+    amd_name: str = ""
+    amd_keywords: dict[str, dict[str, str]] = field(default_factory=dict)
+    sets_errno: list[str] = field(default_factory=list)
 
 
 def read_toml(path: Path) -> dict[str, Any]:

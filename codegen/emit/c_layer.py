@@ -188,6 +188,7 @@ _entry = Entry(
     ],
     backend_symbols={backend_symbols!r},
     translate=_translate,
+    other_sonames={library.other_sonames!r},
 )
 _library = Library(_entry, lambda: DLL)
 hipb_library(b"hip.c{library.name}")  # cached now, for a first call while Python exits

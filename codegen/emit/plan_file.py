@@ -45,7 +45,7 @@ def function_entry(plan: FunctionPlan, scope: model.Description, documentation: 
 
 def _struct(plan: RecordPlan) -> schema.Struct:
     size, align, doc = plan.record.size, plan.record.align, docstrings.of_record(plan)
-    return schema.Struct(size, align, plan.fields, plan.defaults, plan.portable, plan.complex, doc)
+    return schema.Struct(size, align, plan.fields, plan.defaults, plan.portable, plan.complex, doc, plan.status_field)
 
 
 def _enum(enum: model.Enum, plan: LibraryPlan) -> schema.Enum:
@@ -122,5 +122,7 @@ def own_entries(plan: LibraryPlan, documentation: Mapping[str, str]) -> dict[str
     return dict(_entries(plan, documentation))
 
 
-def text(plan: LibraryPlan, own: Mapping[str, Entry]) -> str:
-    return indexed(own, {name: _alias(target, plan) for name, target in names.borrowed(plan) if name not in own})
+def text(plan: LibraryPlan, own: Mapping[str, Entry], unlisted: Mapping[str, Entry] | None = None) -> str:
+    """The `unlisted` names, like the dependencies' types, can be used but are not in `dir()`."""
+    borrowed = {**(unlisted or {}), **{name: _alias(target, plan) for name, target in names.borrowed(plan)}}
+    return indexed(own, {name: entry for name, entry in borrowed.items() if name not in own})

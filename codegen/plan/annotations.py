@@ -35,6 +35,7 @@ class TypeNote:
     stream: bool = False  # it takes and offers `__cuda_stream__`
     closed: bool = False  # the library aborts on a number that is no member of this enum
     defaults: dict[str, int] = field(default_factory=dict)
+    status_field: str = ""  # functions return this struct as their status, and `check` goes by this field
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Note:
     user_data: str = ""
 
     def updated(self, given: str | dict[str, Any]) -> Note:
-        changes = {"role": given} if isinstance(given, str) else dict(given)
+        changes: dict[str, Any] = {"role": given} if isinstance(given, str) else dict(given)
         if "count" in changes:
             changes["count"] = re.sub(r"\binherited\b", f"({self.count or 1})", changes["count"])
         if "remembers" in changes:

@@ -67,6 +67,9 @@ class _Planner:
             return replace(plan, how="struct")
         if value.kind == "number":
             return plan if value.code[0] == "f" else replace(plan, how="integer")
+        if value.kind == "string" and note.count:
+            value = Value("pointer", host=True)  # With a count, a `const char *` is bytes that may include NULs.
+            plan = replace(plan, value=value)
         if value.kind in ("handle", "string"):
             null = self.values.note(value.name).null if value.kind == "handle" else not self.notes.annotated
             return replace(plan, null=(null or need == "defaulted") if note.null is None else note.null, note=note)

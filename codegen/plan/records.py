@@ -20,6 +20,7 @@ class RecordPlan:
     defaults: dict[str, int]
     portable: bool  # it holds no address
     complex: bool
+    status_field: str
 
 
 def _portable(type_: CType, scope: model.Description) -> bool:
@@ -48,5 +49,5 @@ def plan_record(record: model.Record, values: Values) -> RecordPlan:
         return Field(python_name(field.name), field.offset, field.bits, value, kernel, as_extra, note.user_data)
 
     portable = all(_portable(field.type, values.scope) for field in record.fields)
-    defaults = values.note(record.name).defaults
-    return RecordPlan(record, tuple(map(plan, fields.values())), defaults, portable, values.is_complex(record))
+    note, planned = values.note(record.name), tuple(map(plan, fields.values()))
+    return RecordPlan(record, planned, note.defaults, portable, values.is_complex(record), note.status_field)

@@ -21,7 +21,7 @@ class Record:
     """The base of everything that a plan file can hold."""
 
     def keys(self) -> tuple[str, ...]:
-        return _field_names(type(self))
+        return _field_names(type(self))  # type: ignore[arg-type]
 
 
 @cache
@@ -209,6 +209,7 @@ class Struct(Entry):
     portable: bool  # it holds no address, so it can be pickled
     complex: bool
     doc: str
+    status_field: str
 
 
 @dataclass(frozen=True)

@@ -80,6 +80,8 @@ class Guard:
         known = [self._own, *entry.other_generations]
         hip = hip_version(library)
         number = hip[:1] if hip and entry.name == "hip" else _soname_number(library)
+        if discovery.soname_of(library).startswith(tuple(each.partition(".so")[0] for each in entry.other_sonames)):
+            number = ()
 
         self.path = discovery.path_of(library)
         self.bindings = " ".join(filter(None, [entry.name, entry.version, f"for HIP {entry.rocm}"]))

@@ -10,7 +10,7 @@ from hip._version import HIP_VERSION_TUPLE
 
 _RUNTIME = "libamdhip64"
 _DEFAULT_PREFIX = "/opt/rocm"
-_NEWEST_SONAME = 12  # the system's search path is asked for no higher version
+_NEWER_SONAMES = 5  # how many versions above the described one the system's search path is asked for
 
 
 def _named_prefixes() -> list[str]:
@@ -72,7 +72,7 @@ def open_library(soname: str) -> ctypes.CDLL:
     stem, _, number = soname.partition(".so.")
     if not number:
         return discovery.open_library([soname], library_folders())
-    versions = [*range(int(number) - 1, -1, -1), *range(int(number) + 1, _NEWEST_SONAME + 1)]
+    versions = [*range(int(number) - 1, -1, -1), *range(int(number) + 1, int(number) + 1 + _NEWER_SONAMES)]
     return discovery.open_library([soname, f"{stem}.so"], library_folders(), [f"{stem}.so.{n}" for n in versions])
 
 

@@ -71,6 +71,8 @@ def check(result: tuple[Any, ...] | None, /) -> Any:
         return None
     if not isinstance(result, tuple) or not result:
         raise TypeError(f"check() argument 'result': expected the tuple that a call returns, got {result!r}")
+    if isinstance(result[0], core.Struct) and (field := getattr(result[0], "_status_field", "")):
+        result = (getattr(result[0], field), *result[1:])
     if _is_status(result[0]):
         if result[0]:
             raise _error(result)

@@ -66,7 +66,7 @@ def attributes(kind: type, plan: dict[str, Any]) -> dict[str, Any]:
     layout = core.Layout(
         plan["size"], plan["align"], tuple(fields), plan["defaults"], plan["portable"], plan["complex"]
     )
-    return {**found, "_layout": layout, "__doc__": plan["doc"]}
+    return {**found, "_layout": layout, "_status_field": plan["status_field"], "__doc__": plan["doc"]}
 
 
 def constructor(name: str, module: str, kind: type, plan: dict[str, Any]) -> Callable[..., Any]:

@@ -8,7 +8,7 @@ import pytest
 
 from codegen.description import catalogue, ctype, generations, model
 from tests.codegen import amd_declarations
-from tools import amd_wheels
+from tools import pypi
 
 LIBRARIES = [name for name in catalogue.load() if name != "hipdnn"]  # AMD ships that one unbuilt.
 # AMD SMI is described from the header of 27.1, and ROCm 10.0 has 27.0.
@@ -18,13 +18,13 @@ MOVED_VALUES = {"AMDSMI_GPU_BLOCK_LAST", "AMDSMI_LIB_VERSION_MINOR", "AMDSMI_LIB
 
 @cache
 def values(library):
-    return amd_declarations.values(amd_wheels.bindings(), library)
+    return amd_declarations.values(pypi.amd_bindings(), library)
 
 
 @cache
 def declarations(library):
     below = [each.library for each in generations.shipped()[library].closure[:-1]]
-    return amd_declarations.declarations(amd_wheels.bindings(), library, below)
+    return amd_declarations.declarations(pypi.amd_bindings(), library, below)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 
 import pytest
@@ -72,7 +73,7 @@ def test_the_example(over_stand_in):
     assert lines[4] == f"   process {os.getpid()} (server): 2048 MiB"
 
 
-def test_with_no_library_the_error_says_where_it_was_sought(tmp_path):
+def test_with_no_library_the_error_names_the_first_call():
     program = "from hip import camdsmi, monitoring; camdsmi.DLL = 'absent.so'; monitoring.gpus()"
     assert "RuntimeError: amdsmi_init: " in run([sys.executable, "-c", program], check=False).stderr
 
@@ -96,3 +97,8 @@ def test_the_real_library_gives_its_version_and_its_status():
         assert status.endswith("GPUs")
     else:
         assert status.startswith("AMDSMI_STATUS_DRIVER_NOT_LOADED | AMDSMI_STATUS_DRIVER_NOT_LOADED")
+
+
+def test_the_manuals_few_lines(over_stand_in):
+    (program,) = re.findall(r"^```py\n(.*?)^```$", (ROOT / "docs/monitoring.md").read_text(), re.M | re.S)
+    assert python(program, **over_stand_in())[1] == f"Radeon RX 7900 XTX 0 {24 * GIB} 0 41 []"

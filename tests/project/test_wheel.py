@@ -59,6 +59,8 @@ def test_what_the_wheel_carries(wheel):
     sizes = {each.filename: each.file_size for each in zipfile.ZipFile(wheel).infolist()}
     wanted = {f"hip/{c}{name}.{end}" for name in catalogue.load() for c in ("", "c") for end in ("pxd", "pyi")}
     assert wanted | {"hip/py.typed", "hip/_runtime/core.pxd", "hip/_util/types.pxd"} <= sizes.keys()
+    assert {"rocm/version.py", "rocm/bindings/cyhip.pxd", "rocm/bindings/util/types.pxd"} <= sizes.keys()
+    assert not [name for name in sizes if name.startswith("rocm/") and "__init__.py" in name]
     assert sum(size for name, size in sizes.items() if name.startswith("hip/") and name.endswith(".so")) <= 15e6
     assert not [name for name in sizes if name.split("/")[0] in ("codegen", "cuda", "tests") or ".libs/" in name]
 
@@ -86,6 +88,7 @@ def test_the_examples_run_from_it(installed, wheel, tmp_path):
     run([installed, "-m", "pip", "install", f"{wheel}[cpu]", "Cython", "setuptools"], **ALONE)
     examples = shutil.copytree(ROOT / "examples", tmp_path / "examples")
     apart = {"common.py", "__init__.py", "linking_llvm_ir.py", "mpi_all_reduce.py"}  # no programs, or need more
+    shutil.rmtree(examples / "system")  # These need AMD SMI or comgr.
     programs = [path for path in sorted(examples.rglob("*.py")) if path.name not in apart]
     assert examples / "cython_module" / "run.py" in programs
     for program in programs:

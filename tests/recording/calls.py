@@ -13,6 +13,8 @@ from tests.recording.recorder import Recorder
 TEXT = ctypes.create_string_buffer(b"from the library")
 MEMORY = ctypes.create_string_buffer(64 * 4096)
 FEW = 3  # for a number by which something is allocated
+FEW_IN_MEMORY = ctypes.c_uint64(FEW)
+PADDING = {"link": slice(4, 8)}  # of the structs that are passed in registers, by the parameter's name
 
 
 def distinct(traits, index):
@@ -26,6 +28,15 @@ def distinct(traits, index):
     if traits.kind == "s":
         return bytes((index + 7 * place) % 59 + 1 for place in range(traits.size))
     return bytes([index + 1] * (traits.size - 1) + [0x81 + index])
+
+
+def has_arrived(name, sent, got):
+    """A struct's padding need not survive a call."""
+    if got is None or name not in PADDING:
+        return sent == got
+    sent, got = bytearray(sent), bytearray(got)
+    del sent[PADDING[name]], got[PADDING[name]]
+    return sent == got
 
 
 def as_python(data, traits, half=False):
@@ -67,6 +78,8 @@ class PythonCall:
         if self.name(seen) in self.small and traits.kind != "p":
             return FEW.to_bytes(traits.size, "little")
         plan = self.plans.get(self.name(seen))
+        if self.name(seen) in self.small and plan.how == "scalar":
+            return struct.pack("P", ctypes.addressof(FEW_IN_MEMORY))
         if plan and plan.value.closed:
             *_, member = getattr(importlib.import_module(plan.value.module), plan.value.name)
             return member.to_bytes(traits.size, "little")
@@ -99,7 +112,11 @@ class PythonCall:
         self.arrived = {}
         self.recorder.watch(self.plan.function.symbol, lambda seen: self.answer(seen, left_out))
         results = list((self.function(**given) if by_name else self.function(*given.values())) or ())
-        yield from (f"{name} did not arrive" for name, data in sent.items() if self.arrived.get(name) != data)
+        yield from (
+            f"{name} did not arrive"
+            for name, data in sent.items()
+            if not has_arrived(name, data, self.arrived.get(name))
+        )
         if self.plan.status and self.plan.status != self.plan.returns and results.pop(0) != 0:
             yield "success does not lead"
         if self.returned.own.size and not same(results.pop(0), self.value, self.returned.own):
@@ -139,10 +156,14 @@ def c_layer_problems(recorder, call, symbol):
         arrived.extend(ctypes.string_at(each.place, each.own.size) for each in now[:-1])
         ctypes.memmove(now[-1].place, values[-1], len(values[-1]))
 
-    rooms = [ctypes.create_string_buffer(data, 256) for data in [*values[:-1], b""]]
+    rooms = [ctypes.create_string_buffer(data, max(len(data), 256)) for data in [*values[:-1], b""]]
     recorder.watch(symbol, answer)
     call(struct.pack(f"{len(rooms)}P", *map(ctypes.addressof, rooms)))
-    wrong = [each.name for each, sent, got in zip(seen, values, arrived, strict=False) if sent != got]
+    wrong = [
+        each.name
+        for each, sent, got in zip(seen, values, arrived, strict=False)
+        if not has_arrived(each.name, sent, got)
+    ]
     return (
         wrong
         + ["no call"] * (len(arrived) != len(seen) - 1)

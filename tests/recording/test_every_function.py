@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import hip
-from codegen.description import abi, catalogue, ctype, model
+from codegen.description import catalogue, ctype, model
 from codegen.description.storage import Store
 from codegen.emit import c_header, c_layer, plan_file
 from codegen.emit.c_text import declare
@@ -34,13 +34,11 @@ def library(tmp_path_factory):
     folder, parts = tmp_path_factory.mktemp("recorder"), {}
     for name, each in LIBRARIES.items():
         (folder / f"{name}.h").write_text(c_header.abi_header(STORE[name]))
-        symbols, real = {function.symbol for function in STORE[name].functions.values()}, set()
-        if real_headers.newest(name):
-            include, packaged = real_headers.newest(name)
-            changed = abi.compare(STORE[name], packaged).changed
-            real = symbols & {function.symbol for function in packaged.functions.values() if function.name not in changed}
+        symbols, real = {function.symbol for function in STORE[name].functions.values()}, real_headers.symbols(name)
+        if real:
+            include, _ = real_headers.newest(name)
             headers = [header for header in each.headers + each.optional_headers if (include / header).is_file()]
-            parts[name] = headers, [*each.flags, f"-I{include}"], sorted(real)
+            parts[name] = headers, [*each.flags, f"-I{include}"], sorted(symbols & real)
         if symbols - real:
             parts[f"{name}_described"] = [f"{name}.h"], [f"-I{folder}"], sorted(symbols - real)
     return recorder.build(folder, parts)

@@ -15,7 +15,9 @@ def command():
 
 
 def test_the_example_compiles_reads_metadata_and_disassembles(command):
-    printed = run([*command, ROOT / "examples/system/disassemble_kernel.py", "gfx942"], HIP_PYTHON_BACKEND="rocm").stdout
+    printed = run(
+        [*command, ROOT / "examples/system/disassemble_kernel.py", "gfx942"], HIP_PYTHON_BACKEND="rocm"
+    ).stdout
     lines = printed.splitlines()
     assert lines[:2] == [".name: scale", ".kernarg_segment_size: 12"]  # a pointer and a float
     mnemonics = re.findall(r"^[0-9a-f]{4}: (\w+)", printed, re.M)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from codegen.description import catalogue
+from codegen.description import abi, catalogue, generations, model
 from codegen.extract.library import extract, read_all
 from tools import debian
 
@@ -28,4 +28,20 @@ def newest(name):
     if name == "amdsmi":
         folder = debian.amd_smi() / "usr/include"
         return folder, extract(catalogue.load()[name], [folder])
-    return (include(), described("7.2")[name]) if name in described("7.2") else None
+    packaged = generations.known()["7.2"]
+    return (include(), packaged[name]) if name in packaged else None
+
+
+def symbols(name):
+    """Those that the newest packaged headers declare as the committed description does, and in a form that the
+    recording library can repeat: with no function pointer spelled out among the parameters."""
+    if not newest(name):
+        return set()
+    _, packaged = newest(name)
+    changed = abi.compare(generations.shipped()[name], packaged).changed
+    spelled_out = {each.name for each in packaged.all(model.Callback) if each.unnamed}
+    return {
+        each.symbol
+        for each in packaged.functions.values()
+        if each.name not in changed and spelled_out.isdisjoint(str(param.type) for param in each.params)
+    }

@@ -87,7 +87,9 @@ def files(plans: dict[str, LibraryPlan]) -> dict[str, str]:
     """By their paths within the package."""
     found, entries = {}, {name: _entries(plan) for name, plan in plans.items()}
     for name, plan in plans.items():
-        found[f"bindings/_plans/{name}.jsonl"] = plan_file.text(plan, entries[name])
+        # AMD's `runtime` has the driver's names too, and numba-hip relies on that.
+        unlisted = dict(_older_names(plans["driver"], entries["driver"])) if name == "runtime" else {}
+        found[f"bindings/_plans/{name}.jsonl"] = plan_file.text(plan, entries[name], unlisted)
         found[f"bindings/{name}.pyi"] = CudaStubWriter(plan, entries[name]).module()
     for name, libraries in surface.OLDER_MODULES.items():
         older = {k: entry for each in reversed(libraries) for k, entry in _older_names(plans[each], entries[each])}

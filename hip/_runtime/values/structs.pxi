@@ -90,6 +90,16 @@ cdef class Struct(Pointer):
         return layout_of(cls).size
 
     @classmethod
+    def allocate(cls, count=1):
+        """allocate($type, count=1)\n--\n\nThe first of an array of `count` structs that are all zero."""
+        cdef Layout layout = layout_of(cls)
+        if not 1 <= count <= MAX_SCRATCH // layout.size:
+            raise ValueError(f"{cls.__name__}.allocate() argument 'count': it must be 1 to {MAX_SCRATCH // layout.size}")
+        cdef Struct made = new_instance(cls)
+        allocate(made, layout, count)
+        return made
+
+    @classmethod
     def PROPERTIES(cls):
         """PROPERTIES($type)\n--\n\nThe names of the fields."""
         return list(layout_of(cls).fields)
@@ -146,13 +156,13 @@ cdef inline Layout layout_of(type kind):
     return kind._layout
 
 
-cdef int allocate(Struct record, Layout layout) except -1:
+cdef int allocate(Struct record, Layout layout, Py_ssize_t count=1) except -1:
     # Python's allocator is fast, and its addresses are too large to be mistaken for numbers.
-    record._storage = PyMem_Calloc(1, layout.size + layout.align)
+    record._storage = PyMem_Calloc(1, count * layout.size + layout.align)
     if record._storage == NULL:
         raise MemoryError()
     record._ptr = <void *>((<uintptr_t>record._storage + layout.align - 1) & -layout.align)
-    record._size = layout.size
+    record._size = count * layout.size
     return 0
 
 

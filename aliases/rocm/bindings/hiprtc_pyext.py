@@ -1,0 +1,3 @@
+from hip.hiprtc_pyext import HiprtcLinkCreateOpts, hiprtcLinkCreate2
+
+__all__ = ["HiprtcLinkCreateOpts", "hiprtcLinkCreate2"]

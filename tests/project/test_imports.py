@@ -54,7 +54,9 @@ MAY_IMPORT = {
     "hip._util": "hip._runtime hip.types",
     "hip.hiprtc_pyext": f"hip._runtime hip.types {PYTHON_LAYER}",
     "hip.hipdnn_backend": PYTHON_LAYER,
-    "hip.__main__": f"hip hip._loader {PYTHON_LAYER}",
+    "hip.monitoring": f"hip._runtime {C_LAYER} {PYTHON_LAYER}",
+    "hip._rocm_names": f"hip._loader hip._runtime hip.types {PYTHON_LAYER}",
+    "hip.__main__": f"hip hip._loader hip._runtime {PYTHON_LAYER}",
     "hip._dnn_model": "",
     "hip._dnn": "",
     "hip.dnn": f"hip hip._loader {C_LAYER} {PYTHON_LAYER} hip._dnn_model",
@@ -69,8 +71,10 @@ MAY_IMPORT = {
     # Other projects' names
     "hip_python_as_cuda": f"""
         hip hip._imports hip._loader hip._services hip._runtime hip._adapters {PYTHON_LAYER} hip._dnn_model hip.dnn
-        torch cuda""",
+        {C_LAYER} hip.monitoring torch cuda""",
     "aliases": "hip hip.dnn",
+    "aliases.rocm": f"""
+        hip hip._version hip._runtime hip.types hip.hiprtc_pyext hip._rocm_names {C_LAYER} {PYTHON_LAYER}""",
     "tools": "pytest tomli",
 }
 
@@ -83,6 +87,7 @@ PLUG_IN_POINTS = {
     "hip._loader.selection": "the chosen back end",
     "hip._runtime.core": "the module that a plan names for a type or a version",
     "hip._runtime.namespace": "the module that a plan names for an alias or an adapter",
+    "hip._rocm_names.modules": "the library behind a module of rocm.bindings",
     "hip._dnn": "the modules that released pickles name",
     "hip.backends.cpu": "its module for a library",
     "hip.backends.nvidia": "its module for hipDNN",

@@ -65,7 +65,8 @@ class Program:
     def _compile_dialect(self, directives: list[str], parsed: options.Options, backend: str) -> int:
         flags = parsed.flags
         if backend == "rocm":
-            flags = [f"--offload-arch={parsed.target or _device_target()}", *flags]
+            # Before ROCm 7 the default standard is older than NVRTC's.
+            flags = [f"--offload-arch={parsed.target or _device_target()}", "-std=c++17", *flags]
         log_as_cuda = b""
         for attempt in dialect.attempts(self._source, self._headers, directives, parsed, backend):
             status = self._run(attempt.source, attempt.headers, attempt.flags + flags, has_ptx=False)

@@ -6,6 +6,7 @@ import pytest
 
 from tests.cuda.dialect import accuracy, calls, census, recorded, supplied
 from tests.cuda.support import BACKEND, ROOT
+from tools import nvidia_wheels
 
 pytestmark = pytest.mark.unsanitized
 
@@ -45,3 +46,17 @@ def test_a_result_that_is_a_few_units_off_is_noticed(name, units):
     changed, place = bytearray(expected), 4 * 6  # The seventh argument is 2.5, or some integer.
     changed[place : place + 4] = (int.from_bytes(expected[place : place + 4], "little") + units).to_bytes(4, "little")
     assert len(accuracy.differences(function, bytes(changed), expected, calls.THREADS)) == 1
+
+
+def test_the_constants_are_nvidias(device):
+    header = (nvidia_wheels.toolkit() / "include" / "math_constants.h").read_text()
+    values = dict(re.findall(r"#define (CUDART_\w+) +(\S+)", header))
+    # Infinities and NaNs are calls there, so only their presence is checked.
+    checks = [
+        f"static_assert(sizeof({name}) == sizeof({value}));"
+        if "_as_" in value
+        else f"static_assert({name} == {value});"
+        for name, value in values.items()
+    ]
+    device.compile("\n".join(["#include <math_constants.h>", *checks]))
+    assert len(checks) > 80 and device.log == ""

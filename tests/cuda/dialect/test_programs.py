@@ -16,6 +16,7 @@ RESULTS = {
     "own_names": [58, 9, 9, 9, 63, -64],
     "own_operators": [-3, 4, 4, 31, 4, 1, 1, 0],
     "standard_library": [22, 16, 21123, 9, 65504],
+    "tuples": [54123],  # This one has not run there: NVRTC confirms the number as a constant.
 }
 
 
@@ -29,6 +30,8 @@ def test_it_computes_what_it_does_on_nvidia(device, name):
 
 @pytest.mark.unsanitized
 def test_nvrtc_holds_the_same_assertions_of_the_standard_library():
-    source = f'#include "{FOLDER / "standard_library.cu"}"'
+    source = "".join(
+        f'#define k {name}\n#include "{FOLDER / name}.cu"\n#undef k\n' for name in ("standard_library", "tuples")
+    )
     compiled = nvrtc.compiled(source, f"-I{nvidia_wheels.toolkit()}/include/cccl")
     assert compiled.status == "HIPRTC_SUCCESS", compiled.log

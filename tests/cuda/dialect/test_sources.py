@@ -30,7 +30,7 @@ SAVED = {
 }
 # Each gives 7, and compiled under the first release.
 LEANING_ON_HIP = [
-    ("", "(make_float2(1, 2) * 3 + float2(1)).y"),
+    ("", "(make_float2(1, 2) * 3 + float2(0, 1)).y"),
     ("", "__half2float(__hadd(half(3), half(4)))"),
     ("__device__ int __dp4a(int, int, int c) { return c; }", "__dp4a(1, 1, 7)"),
     ("#include <cuComplex.h>", "hipCimagf(cuCaddf(make_cuComplex(1, 3), make_hipComplex(1, 4)))"),
@@ -107,6 +107,13 @@ def test_a_program_may_bring_its_own_standard_library(device):
     own = "namespace std { template <class T> struct initializer_list; __device__ int move(int) { return 7; } }"
     assert result(device, kernel("std::move(1)", own), "--builtin-initializer-list=false") == 7
     assert device.log == ""
+
+
+@pytest.mark.device_results
+def test_a_portable_source_takes_its_branch_for_hip_only_if_it_must(device):
+    branches = "#if defined(__HIPCC__) || defined(__HIP_PLATFORM_AMD__)\n#define LANES 64\n#else\n{}\n#endif"
+    assert result(device, kernel("LANES", branches.format("#define LANES 32"))) == 32
+    assert result(device, kernel("LANES", branches.format("#include <mma.h>"))) == 64
 
 
 def test_kernels_have_the_mangled_names_that_nvrtc_gives(device):

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.cuda.support import PROGRAMS
 from tests.support.processes import python
 from tools import debian
@@ -28,14 +30,20 @@ OPTIONS = """
 """
 
 
-def compiled(*cases):
-    command = debian.python_command(debian.libraries())
+def compiled(*cases, generation="7.2"):
+    command = debian.python_command(debian.libraries(generation))
     return list(map(json.loads, python(COMPILE, json.dumps(cases), command=command, HIP_PYTHON_BACKEND="rocm")))
 
 
 def test_the_dialect_compiles_for_both_widths_of_warp():
     sources = [each.read_text() for each in sorted((PROGRAMS / "kernels").glob("*.cu"))]
     assert compiled(*((each, [f"-arch={gpu}"]) for each in sources for gpu in ("gfx942", "gfx1100"))) == [LOADABLE] * 6
+
+
+@pytest.mark.parametrize("generation", ["6.4", "5.7"])
+def test_the_dialect_compiles_on_older_releases(generation):
+    sources = [each.read_text() for each in sorted((PROGRAMS / "kernels").glob("*.cu"))]
+    assert compiled(*((each, ["-arch=gfx90a"]) for each in sources), generation=generation) == [LOADABLE] * 3
 
 
 def test_options():

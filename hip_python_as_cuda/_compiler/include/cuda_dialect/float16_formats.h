@@ -22,28 +22,28 @@ struct Half {
     static unsigned short fused(float a, float b, float c) { return encode(double(a) * b + c, cudaRoundNearest); }
 #else
     // The compiler turns arithmetic between these two conversions into the GPU's 16-bit instructions.
-    static __device__ unsigned short encode(float x, cudaRoundMode mode) {
+    static __CUDA_DEVICE unsigned short encode(float x, cudaRoundMode mode) {
         return mode == cudaRoundNearest ? bit_cast<unsigned short>(_Float16(x)) : encoded(x, 5, 10, mode);
     }
-    static __device__ float decode(unsigned short bits) { return bit_cast<_Float16>(bits); }
-    static __device__ unsigned short fused(float a, float b, float c) {
+    static __CUDA_DEVICE float decode(unsigned short bits) { return bit_cast<_Float16>(bits); }
+    static __CUDA_DEVICE unsigned short fused(float a, float b, float c) {
         return bit_cast<unsigned short>(__builtin_fmaf16(a, b, c));
     }
 #endif
-    static __device__ unsigned short encode(double x, cudaRoundMode mode) { return encoded(x, 5, 10, mode); }
+    static __CUDA_DEVICE unsigned short encode(double x, cudaRoundMode mode) { return encoded(x, 5, 10, mode); }
 };
 
 struct Bfloat16 {
-    static __device__ unsigned short encode(float x, cudaRoundMode mode) {
+    static __CUDA_DEVICE unsigned short encode(float x, cudaRoundMode mode) {
         if (mode != cudaRoundNearest) return encoded(x, 8, 7, mode);
         const unsigned bits = bit_cast<unsigned>(x);
         return x != x ? 0x7FFF : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
     }
-    static __device__ unsigned short encode(double x, cudaRoundMode mode) { return encoded(x, 8, 7, mode); }
-    static __device__ float decode(unsigned short bits) { return bit_cast<float>(unsigned(bits) << 16); }
+    static __CUDA_DEVICE unsigned short encode(double x, cudaRoundMode mode) { return encoded(x, 8, 7, mode); }
+    static __CUDA_DEVICE float decode(unsigned short bits) { return bit_cast<float>(unsigned(bits) << 16); }
 
     // Rounding to float first can go wrong only if that lands on a tie.
-    static __device__ unsigned short fused(float a, float b, float c) {
+    static __CUDA_DEVICE unsigned short fused(float a, float b, float c) {
         const float sum = fmaf(a, b, c);
         if ((bit_cast<unsigned>(sum) & 0xFFFF) != 0x8000) return encode(sum, cudaRoundNearest);
         double exact = double(a) * b;

@@ -12,29 +12,29 @@ struct alignas(4) _RAW2 {
     unsigned short x, y;
 };
 
-#define __CUDA_INTEGER_CONVERSIONS(_T)                                                 \
-    __device__ _ONE(_T x) : __x(__cuda::from_integer<_FORMAT>(x, cudaRoundNearest)) {} \
+#define __CUDA_INTEGER_CONVERSIONS(_T)                                                    \
+    __CUDA_DEVICE _ONE(_T x) : __x(__cuda::from_integer<_FORMAT>(x, cudaRoundNearest)) {} \
     __CUDA_TRUNCATION(_T)
 #define __CUDA_TRUNCATION(_T) \
-    __device__ operator _T() const { return __cuda::to_integer<_T>(_FORMAT::decode(__x), cudaRoundZero); }
+    __CUDA_DEVICE operator _T() const { return __cuda::to_integer<_T>(_FORMAT::decode(__x), cudaRoundZero); }
 
 struct alignas(2) _ONE {
     _ONE() = default;
-    __device__ constexpr _ONE(const _RAW &raw) : __x(raw.x) {}
-    __device__ operator _RAW() const { return {__x}; }
-    __device__ operator _RAW() const volatile { return {__x}; }
-    __device__ _ONE &operator=(const _RAW &raw) { return __x = raw.x, *this; }
-    __device__ volatile _ONE &operator=(const _RAW &raw) volatile { return __x = raw.x, *this; }
-    __device__ volatile _ONE &operator=(const volatile _RAW &raw) volatile { return __x = raw.x, *this; }
+    __CUDA_DEVICE constexpr _ONE(const _RAW &raw) : __x(raw.x) {}
+    __CUDA_DEVICE operator _RAW() const { return {__x}; }
+    __CUDA_DEVICE operator _RAW() const volatile { return {__x}; }
+    __CUDA_DEVICE _ONE &operator=(const _RAW &raw) { return __x = raw.x, *this; }
+    __CUDA_DEVICE volatile _ONE &operator=(const _RAW &raw) volatile { return __x = raw.x, *this; }
+    __CUDA_DEVICE volatile _ONE &operator=(const volatile _RAW &raw) volatile { return __x = raw.x, *this; }
 
 #ifndef _NO_CONVERSIONS
-    __device__ _ONE(float x) : __x(_FORMAT::encode(x, cudaRoundNearest)) {}
-    __device__ _ONE(double x) : __x(_FORMAT::encode(x, cudaRoundNearest)) {}
+    __CUDA_DEVICE _ONE(float x) : __x(_FORMAT::encode(x, cudaRoundNearest)) {}
+    __CUDA_DEVICE _ONE(double x) : __x(_FORMAT::encode(x, cudaRoundNearest)) {}
     // It is a template because the other type may be incomplete here.
     template <class _T, class = decltype(_T::__is_other(static_cast<_ONE *>(nullptr)))>
-    __device__ explicit _ONE(_T x) : _ONE(_T::__format::decode(x.__x)) {}
-    __device__ operator float() const { return _FORMAT::decode(__x); }
-    __device__ constexpr operator bool() const { return __x & 0x7FFF; }
+    __CUDA_DEVICE explicit _ONE(_T x) : _ONE(_T::__format::decode(x.__x)) {}
+    __CUDA_DEVICE operator float() const { return _FORMAT::decode(__x); }
+    __CUDA_DEVICE constexpr operator bool() const { return __x & 0x7FFF; }
     __CUDA_TRUNCATION(char)
     __CUDA_TRUNCATION(signed char)
     __CUDA_TRUNCATION(unsigned char)
@@ -55,9 +55,9 @@ struct alignas(2) _ONE {
 
 struct alignas(4) _TWO {
     _TWO() = default;
-    __device__ constexpr _TWO(const _ONE &x, const _ONE &y) : x(x), y(y) {}
-    __device__ constexpr _TWO(const _RAW2 &raw) : x(_RAW{raw.x}), y(_RAW{raw.y}) {}
-    __device__ operator _RAW2() const { return {x.__x, y.__x}; }
+    __CUDA_DEVICE constexpr _TWO(const _ONE &x, const _ONE &y) : x(x), y(y) {}
+    __CUDA_DEVICE constexpr _TWO(const _RAW2 &raw) : x(_RAW{raw.x}), y(_RAW{raw.y}) {}
+    __CUDA_DEVICE operator _RAW2() const { return {x.__x, y.__x}; }
 
     _ONE x, y;
 };

@@ -17,9 +17,16 @@
 #define __managed__ __attribute__((managed))
 #endif
 
-#define __CUDA_INLINE __device__ inline
+// The CPU back end analyses each header that says __device__ as part of the program. It would take our atomicCAS for a
+// spin lock, and then not keep the lanes of warp-synchronous code in step.
+#ifdef __HIP_CPU_BACKEND__
+#define __CUDA_DEVICE
+#else
+#define __CUDA_DEVICE __device__
+#endif
+#define __CUDA_INLINE __CUDA_DEVICE inline
 // For a function that NVRTC declares only for newer targets. A program's own fallback of that name takes its place.
-#define __CUDA_REPLACEABLE template <class = void> __device__ inline
+#define __CUDA_REPLACEABLE template <class = void> __CUDA_DEVICE inline
 
 enum cudaError { cudaSuccess, cudaErrorInvalidValue, cudaErrorMemoryAllocation, cudaErrorUnknown = 999 };
 typedef cudaError cudaError_t;
@@ -29,6 +36,9 @@ typedef unsigned long long cudaTextureObject_t, cudaSurfaceObject_t;
 inline void __trap() { abort(); }
 inline void __nanosleep(unsigned) {}  // It may sleep for any time from zero up.
 #else
+#if HIP_VERSION_MAJOR < 6
+typedef __PTRDIFF_TYPE__ ptrdiff_t;
+#endif
 typedef hipTextureObject_t cudaTextureObject_t;
 typedef hipSurfaceObject_t cudaSurfaceObject_t;
 #define cudaBoundaryModeZero hipBoundaryModeZero

@@ -2,9 +2,9 @@
 #pragma once
 
 // They are no templates, so that a program's own templates of these names do not clash.
-#define __CUDA_EXTREMES(Result, A, B)                                                   \
-    __device__ constexpr Result min(A a, B b) { return (Result)b < (Result)a ? b : a; } \
-    __device__ constexpr Result max(A a, B b) { return (Result)b > (Result)a ? b : a; }
+#define __CUDA_EXTREMES(Result, A, B)                                                      \
+    __CUDA_DEVICE constexpr Result min(A a, B b) { return (Result)b < (Result)a ? b : a; } \
+    __CUDA_DEVICE constexpr Result max(A a, B b) { return (Result)b > (Result)a ? b : a; }
 #define __CUDA_INTEGER_EXTREMES(T)                      \
     __CUDA_EXTREMES(T, T, T)                            \
     __CUDA_EXTREMES(unsigned T, unsigned T, unsigned T) \

@@ -18,6 +18,13 @@
 
 enum cudaRoundMode { cudaRoundNearest, cudaRoundZero, cudaRoundPosInf, cudaRoundMinInf };
 
+// A portable source must take its branch for CUDA, since its branch for HIP expects HIP's types and wavefronts.
+#undef __HIP__
+#undef __HIPCC__
+#undef __HIPCC_RTC__
+#undef __HIP_DEVICE_COMPILE__
+#undef __HIP_PLATFORM_AMD__
+
 // Programs use these names for their own purposes.
 #undef ADDRESS_SPACE_CONSTANT
 #undef HW_ID

@@ -5,22 +5,22 @@
     struct V {               \
         T x;                 \
     };                       \
-    __device__ constexpr V make_##V(T x) { return {x}; }
+    __CUDA_DEVICE constexpr V make_##V(T x) { return {x}; }
 #define __CUDA_VECTOR2(V, T)          \
     struct alignas(2 * sizeof(T)) V { \
         T x, y;                       \
     };                                \
-    __device__ constexpr V make_##V(T x, T y) { return {x, y}; }
+    __CUDA_DEVICE constexpr V make_##V(T x, T y) { return {x, y}; }
 #define __CUDA_VECTOR3(V, T) \
     struct V {               \
         T x, y, z;           \
     };                       \
-    __device__ constexpr V make_##V(T x, T y, T z) { return {x, y, z}; }
+    __CUDA_DEVICE constexpr V make_##V(T x, T y, T z) { return {x, y, z}; }
 #define __CUDA_VECTOR4(V, T, alignment) \
     struct alignas(alignment) V {       \
         T x, y, z, w;                   \
     };                                  \
-    __device__ constexpr V make_##V(T x, T y, T z, T w) { return {x, y, z, w}; }
+    __CUDA_DEVICE constexpr V make_##V(T x, T y, T z, T w) { return {x, y, z, w}; }
 #define __CUDA_VECTORS(name, T) \
     __CUDA_VECTOR1(name##1, T)  \
     __CUDA_VECTOR2(name##2, T)  \

@@ -64,7 +64,19 @@ template <class T> __CUDA_INLINE unsigned match_any(unsigned mask, T value) {
     static_assert(sizeof value <= 8);
     unsigned long long bits = 0;
     __builtin_memcpy(&bits, &value, sizeof value);
+#ifdef __HIP_CPU_BACKEND__
     return own_half(__CUDA_TOGETHER(__match_any, mask, bits)) & mask;
+#else
+    // HIP has this only from ROCm 7 on. Each turn settles the lanes that match the first one left.
+    unsigned matching = 0;
+    for (unsigned left = ballot(mask, 1); left;) {
+        const bool same = value_of_lane(mask, bits, __builtin_ctz(left)) == bits;
+        const unsigned settled = ballot(mask, same);
+        if (same) matching = settled;
+        left &= ~settled;
+    }
+    return matching;
+#endif
 }
 template <class T> __CUDA_INLINE unsigned match_all(unsigned mask, T value, int *same) {
     unsigned present = ballot(mask, 1);
@@ -107,7 +119,11 @@ constexpr int __cuda_warpSize = __cuda::warp_size;
 #define __shfl_down_sync __cuda_shfl_down_sync
 #define __shfl_xor_sync __cuda_shfl_xor_sync
 
+#ifdef __HIP_CPU_BACKEND__
 #define __activemask() __cuda::own_half(__activemask())
+#else
+#define __activemask() __cuda::own_half(__ballot(1))
+#endif
 #define __syncwarp __cuda::sync_warp
 #define __ballot_sync __cuda::ballot
 #define __any_sync __cuda::any

@@ -74,3 +74,9 @@ def test_the_programs_macros_leave_the_built_in_headers_alone():
     with pytest.warns(PortabilityWarning, match="-DT breaks its built-in header"):
         function = kernel(source, options=tuple(f"-D{name}={text}" for name, text in macros.items()))
     same(results(function, 1, 1, np.float32), [6])
+
+
+def test_a_scalar_fills_a_vector_in_arithmetic_but_not_in_its_constructor():
+    """The values are those of ROCm 7.2."""
+    function = kernel('extern "C" __global__ void k(float4 *v) { v[0] = float4(1); v[1] = 5.f - v[0] * 2 + 1; }')
+    same(results(function, 1, (2, 4), "f4"), [[1, 0, 0, 0], [4, 6, 6, 6]])

@@ -12,17 +12,26 @@ _HARMLESS = re.compile(
     r"aligned|packed|used|unused|noinline|always_inline|noreturn|const|pure|vector_size|weak|visibility"
     r"|amdgpu_\w+|address_space|device|host|constant|managed|grid_constant|launch_bounds|device_builtin\w*|convergent"
     r"|noduplicate|nomerge|nodebug|optnone|minsize|overloadable|internal_linkage|annotate|diagnose_if|noescape"
-    r"|flag_enum|not_tail_called|opencl_unroll_hint|fallthrough|lifetimebound|no_\w+|musttail|uninitialized"
+    r"|flag_enum|not_tail_called|fallthrough|lifetimebound|no_\w+|musttail|uninitialized"
 )
+
+
+def _gnu_attributes(tokens: Tokens) -> list[int]:
+    return [place for index in tokens.find("__attribute__", "__attribute") for place in tokens.until(index + 3)]
+
+
+def remove_kernel_hints(tokens: Tokens) -> None:
+    """Clang knows these, and refuses them on what is by now an ordinary function."""
+    for index in _gnu_attributes(tokens):
+        if tokens[index].strip("_").startswith("amdgpu_") and tokens[index + 1] == "(":
+            tokens.erase(index, tokens.partner[index + 1])
 
 
 def doubtful(tokens: Tokens) -> dict[str, list[int]]:
     """The places of each attribute that the compiler must be asked about."""
     places = [index + 2 for index in tokens.find("clang") if tokens[index + 1] == "::" and tokens[index - 1] in "[,"]
-    for index in tokens.find("__attribute__", "__attribute"):
-        places += tokens.until(index + 3)
     found: dict[str, list[int]] = {}
-    for index in places:
+    for index in places + _gnu_attributes(tokens):
         name = tokens[index].strip("_")
         if name.isidentifier() and name.isascii() and not _HARMLESS.fullmatch(name):
             found.setdefault(name, []).append(index)

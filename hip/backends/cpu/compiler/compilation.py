@@ -31,9 +31,11 @@ _FLAGS = [
 ]
 # The rewriter's output and GPUs' attributes would draw these.
 _QUIET = ["-Wno-attributes", "-Wno-unused-parameter", "-Wno-unknown-pragmas", "-Wno-psabi"]
-# These make the compiler call the functions of include/hip_cpu/checking.h.
-_CHECKING = ["-fsanitize=kernel-address,bounds", "-g"]
+# These make the compiler call the functions of include/hip_cpu/checking.h. Unoptimised code would also ask about the
+# compiler's own guard variables, which may lie just where an overrun of a __shared__ variable would.
+_CHECKING = ["-fsanitize=kernel-address,bounds", "-g", "-O2"]
 _CLANG_CHECKING = ["-asan-instrumentation-with-call-threshold=0", "-asan-stack=0", "-asan-globals=0"]
+_RULES = hashlib.sha256(Path(portability.__file__).read_bytes()).hexdigest()
 _PRELUDE = f"{BUILT_IN}/hip_cpu/prelude.h"
 _MAX_LEVELS_UP = 16  # of ".." in a header's name
 
@@ -125,6 +127,7 @@ class _Compilation:
         return self.run(["-E", "-P", "-x", "c++", "-"], questions.encode()).decode().split() if names else []
 
     def _settle_attributes(self, tokens: Tokens) -> None:
+        attributes.remove_kernel_hints(tokens)
         doubtful = attributes.doubtful(tokens)
         for name in self._unknown_attributes(list(doubtful)):
             for index in doubtful[name]:
@@ -165,8 +168,8 @@ class _Compilation:
         text = rewriter.rewrite(tokens, options.checked).encode("latin-1")
         flags = [*self.flags, *self._checking_flags()]
         judge = rocm_hiprtc.library() if for_rocm else None
-        # Another ROCm, or an option that only ROCm reads, may change what is said of the same code.
-        verdict_depends_on = [for_rocm, options.given, source.text, judge and rocm_hiprtc.identity(judge)]
+        # Other rules, another ROCm or an option that only ROCm reads, may change what is said of the same code.
+        verdict_depends_on = [_RULES, for_rocm, options.given, source.text, judge and rocm_hiprtc.identity(judge)]
         inputs = [run.identity(), flags, LINK, options.relocatable, verdict_depends_on]
         key = hashlib.sha256(repr(inputs).encode() + text).hexdigest()
         if found := cache.load(key):

@@ -21,6 +21,22 @@ _SCOPES = {"namespace", "struct", "class", "union"}
 _NO_VARIABLE = {*_SCOPES, "typedef", "using", "enum", "template", "extern", "friend", "static_assert"}
 # The likelier names of macros among those that ROCm's built-in header uses for something else.
 _TAKEN_NAMES = re.compile(r"[ABFTUXa-eghilnp-z]|FP|Op|[Ww]idth|[Hh]eight|[Dd]epth|size|value|index|length|offset|type")
+_BEFORE_CONSTRUCTOR = ("{", "}", ";", ":", ">", "explicit", "inline", "__host__")
+# The parts of the standard libraries that kernels most often reach for in vain.
+_HOST_FUNCTIONS = {
+    "rand",
+    "srand",
+    "time",
+    "exit",
+    "puts",
+    "fprintf",
+    "sprintf",
+    "strlen",
+    "qsort",
+    "calloc",
+    "realloc",
+}
+_HOST_CLASSES = {"cout", "cerr", "vector", "string", "map", "unordered_map", "set", "function"}
 _MARK = "not on ROCm: "
 
 
@@ -53,6 +69,8 @@ def _host_definitions(tokens: Tokens) -> Iterator[tuple[int, list[int]]]:
         words = {tokens[each] for each in head}
         if words & _ON_DEVICE or tokens[head[0]] in (":", ","):  # the latter go on after a member's braced initialiser
             continue
+        if {"device", "constant", "managed"}.intersection(tokens.words[head[0] : head[-1]]):  # spelled as attributes
+            continue
         if parameters := _parameters(tokens, head):
             if tokens[head[-1]] == "{":
                 yield parameters, head
@@ -67,13 +85,38 @@ def is_suspect(tokens: Tokens) -> bool:
     return any(map(_SUSPECT.fullmatch, set(tokens.words))) or any(_host_definitions(tokens))
 
 
+def _deprecate(tokens: Tokens, after_name: int) -> None:
+    name, before = tokens[after_name - 1], tokens[after_name - 2]
+    is_named_function = tokens[after_name] == "(" and name.isidentifier()
+    if is_named_function and (before in ("::", "~") or name in tokens.built_in_functions):
+        return  # it is too late to mark it, or a kernel would get the built-in overload
+    subject = name if name.isidentifier() else "this operator"
+    mark = f'deprecated("{_MARK}{subject} exists only on the host; declare it __device__")'
+    if is_named_function and before in _BEFORE_CONSTRUCTOR:
+        tokens.prepend(after_name - 1, f" __attribute__(({mark})) ")
+    else:
+        tokens.prepend(after_name, f" [[{mark}]] ")
+
+
 def mark_host_definitions(tokens: Tokens) -> None:
     for after_name, head in list(_host_definitions(tokens)):
-        name = tokens[after_name - 1] if tokens[after_name - 1].isidentifier() else "this operator"
-        tokens.prepend(after_name, f' [[deprecated("{_MARK}{name} is the host\'s; declare it __device__")]] ')
+        _deprecate(tokens, after_name)
         # The host's own functions may use them, so their bodies go, unless the result's type is deduced from one.
         if tokens[after_name] == "(" and "auto" not in tokens.words[head[0] : after_name]:
             tokens.erase(head[-1] + 1, tokens.partner[head[-1]] - 1)
+
+
+def _uses_of_host_libraries(tokens: Tokens) -> Iterator[int]:
+    heads = [head for head, _ in _declarations(tokens)]
+    functions = _HOST_FUNCTIONS - {tokens[index] for head in heads for index in head}
+    for head in heads:
+        if tokens[head[-1]] != "{" or not any(tokens[index] in ("__global__", "__device__") for index in head):
+            continue
+        for index in range(head[-1], tokens.partner[head[-1]]):
+            is_call = tokens[index + 1] == "(" and not re.fullmatch(r"\w+|[.>]", tokens[index - 1])
+            is_standard = tokens.words[index - 2 : index] == ["std", "::"]
+            if (is_call and tokens[index] in functions) or (is_standard and tokens[index] in _HOST_CLASSES):
+                yield index
 
 
 def in_diagnostics(log: str) -> str:
@@ -81,6 +124,8 @@ def in_diagnostics(log: str) -> str:
     for place, kind, message in re.findall(r"^(.*?:\d+):\d+: (warning|error): (.*?)(?: \[-W.*)?$", log, re.M):
         if _MARK in message:
             return f"{place}: {message.partition(_MARK)[2]}"
+        if kind == "error" and message.startswith("expected"):
+            return ""  # a mark stands where it may not, so the rest of the log means nothing
         if kind == "error":
             hint = " (warpSize is not a constant there)" if "runtime_warpSize" in log or "vla" in log else ""
             return f"{place}: {message.replace('__hip_runtime_', '')}{hint}"
@@ -101,6 +146,8 @@ def in_tokens(tokens: Tokens) -> str:
     for index in tokens.find("__shared__"):
         if tokens[tokens.until(index, "=", ";")[-1]] == "=":
             return f"{tokens.place(index)}: a __shared__ variable cannot have an initialiser"
+    for index in _uses_of_host_libraries(tokens):
+        return f"{tokens.place(index)}: {tokens[index]} exists only on the host"
     return ""
 
 

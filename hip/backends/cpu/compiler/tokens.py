@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 _LINE_MARKER = re.compile(r'^# \d+ "((?:[^"\\\n]|\\.)*)"([ \d]*)$', re.M)
 _TOKEN = re.compile(
@@ -83,6 +84,17 @@ class Tokens:
                 text += " "
             text += self.words[index]
         return text
+
+    @cached_property
+    def built_in_functions(self) -> set[str]:
+        """The names of the global functions that are declared before the program's own text."""
+        names, depth = set(), 0
+        for name, brace in re.findall(r"(\w+) ?\(|([{}])", self._text[: self._spans[0][0]]):
+            if brace:
+                depth += 1 if brace == "{" else -1
+            elif not depth:
+                names.add(name)
+        return names
 
     def place(self, index: int) -> str:
         """The file and line of a token."""

@@ -20,7 +20,7 @@ template <class T>
 struct alignas(2 * sizeof(T)) HIP_vector_type<T, 2> {
   T x, y;
   __HIP_VECTOR_MEMBERS
-  explicit constexpr HIP_vector_type(T all) : x(all), y(all) {}
+  explicit constexpr HIP_vector_type(T x) : x(x), y() {}
   template <class A, class B> constexpr HIP_vector_type(A x, B y) : x(x), y(y) {}
 };
 
@@ -28,7 +28,7 @@ template <class T>
 struct HIP_vector_type<T, 3> {
   T x, y, z;
   __HIP_VECTOR_MEMBERS
-  explicit constexpr HIP_vector_type(T all) : x(all), y(all), z(all) {}
+  explicit constexpr HIP_vector_type(T x) : x(x), y(), z() {}
   template <class A, class B, class C> constexpr HIP_vector_type(A x, B y, C z) : x(x), y(y), z(z) {}
 };
 
@@ -36,12 +36,25 @@ template <class T>
 struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
   T x, y, z, w;
   __HIP_VECTOR_MEMBERS
-  explicit constexpr HIP_vector_type(T all) : x(all), y(all), z(all), w(all) {}
+  explicit constexpr HIP_vector_type(T x) : x(x), y(), z(), w() {}
   template <class A, class B, class C, class D> constexpr HIP_vector_type(A x, B y, C z, D w)
       : x(x), y(y), z(z), w(w) {}
 };
 
 #undef __HIP_VECTOR_MEMBERS
+
+namespace __hip {
+
+// As on ROCm, an operator gives a scalar to every member, but a constructor gives it only to x.
+template <class T, unsigned N>
+HIP_vector_type<T, N> spread(T value) {
+  HIP_vector_type<T, N> vector;
+  for (unsigned i = 0; i < N; ++i) vector[i] = value;
+  return vector;
+}
+
+}  // namespace __hip
+
 #define __HIP_V HIP_vector_type<T, N>
 #define __HIP_OPERATOR(op)                                                                                \
   template <class T, unsigned N> __HIP_V& operator op## = (__HIP_V & a, const __HIP_V& b) {               \
@@ -49,11 +62,13 @@ struct alignas(4 * sizeof(T)) HIP_vector_type<T, 4> {
     return a;                                                                                             \
   }                                                                                                       \
   template <class T, unsigned N> __HIP_V& operator op## = (__HIP_V & a, __hip::Given<T> b) {              \
-    return a op## = __HIP_V(b);                                                                           \
+    return a op## = __hip::spread<T, N>(b);                                                               \
   }                                                                                                       \
   template <class T, unsigned N> __HIP_V operator op(__HIP_V a, const __HIP_V& b) { return a op## = b; }  \
   template <class T, unsigned N> __HIP_V operator op(__HIP_V a, __hip::Given<T> b) { return a op## = b; } \
-  template <class T, unsigned N> __HIP_V operator op(__hip::Given<T> a, const __HIP_V& b) { return __HIP_V(a) op b; }
+  template <class T, unsigned N> __HIP_V operator op(__hip::Given<T> a, const __HIP_V& b) {               \
+    return __hip::spread<T, N>(a) op b;                                                                   \
+  }
 
 __HIP_OPERATOR(+)
 __HIP_OPERATOR(-)

@@ -141,11 +141,13 @@ def test_the_lists_name_tests_that_exist():
     assert all((ROOT / "tests" / each).exists() for each in SUITE)
     names = [
         f"{path.relative_to(ROOT)}::{node.name}"
-        for path in (ROOT / "tests").rglob("test_*.py")
+        for path in (ROOT / "tests").rglob("*.py")
         for node in ast.parse(path.read_text()).body
         if isinstance(node, ast.FunctionDef)
     ]
-    for patterns in [*TESTS_OF_LIBRARY.values(), *(patterns for patterns, _ in emulator_limits())]:
+    for patterns in [*TESTS_OF_LIBRARY.values(), *(limit.tests for limit in emulator_limits())]:
         for pattern in patterns:
             without_parameters = pattern.partition("[")[0]
             assert any(fnmatchcase(name, without_parameters) for name in names), pattern
+    for limit in emulator_limits():
+        assert {f"tests/cuda/programs/{test}" for test in limit.inner_tests} <= set(names)

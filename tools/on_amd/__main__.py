@@ -13,7 +13,7 @@ from tools.on_amd.crashes import CrashRecovery
 from tools.on_amd.report import Report
 
 ROOT = Path(__file__).parents[2]
-# These follow HIP_PYTHON_BACKEND and download nothing.
+# These follow HIP_PYTHON_BACKEND.
 SUITE = ["behaviour", "runtime", "cuda/running", "dnn", "project/test_manual.py"]
 
 

@@ -1,9 +1,11 @@
 """A pytest plugin that skips, each with its reason, the tests that this machine cannot pass."""
 
+import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
@@ -21,21 +23,33 @@ TESTS_OF_LIBRARY = {
 }
 
 
+class Limit(NamedTuple):
+    reason: str
+    tests: list[str]
+    inner_tests: Sequence[str] = ()
+
+
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--emulated", action="store_true", help=f"skip the tests in {EMULATOR_LIMITS.name}")
     parser.addoption("--missing-library", action="append", default=[], help="skip the tests of this library")
 
 
-def emulator_limits() -> list[tuple[list[str], str]]:
-    return [(entry["tests"], entry["reason"]) for entry in tomllib.loads(EMULATOR_LIMITS.read_text())["limit"]]
+def emulator_limits() -> list[Limit]:
+    return [Limit(**entry) for entry in tomllib.loads(EMULATOR_LIMITS.read_text())["limit"]]
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.option.emulated:
+        options = [f"--deselect={test}" for limit in emulator_limits() for test in limit.inner_tests]
+        os.environ["PYTEST_ADDOPTS"] = " ".join([os.getenv("PYTEST_ADDOPTS", ""), *options])
 
 
 def _exclusions(config: pytest.Config) -> Iterator[tuple[list[str], str]]:
     for name in config.option.missing_library:
         yield TESTS_OF_LIBRARY.get(name, []), f"The library {name} is not installed."
     if config.option.emulated:
-        for patterns, reason in emulator_limits():
-            yield patterns, f"Emulator: {reason}"
+        for limit in emulator_limits():
+            yield limit.tests, f"Emulator: {limit.reason}"
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:

@@ -62,7 +62,7 @@ class Report:
         yield "# hip-bindings on an AMD device\n"
         yield _verbatim(self._machine)
         if session.config.option.emulated:
-            yield "The device is emulated.\n"
+            yield "The device is emulated. The tests in emulator_limits.toml, its inner tests too, were left out.\n"
         yield f"{len(self._results)} of {session.testscollected} tests have a result, after {minutes:.1f} minutes.\n"
         yield from self._counts()
         yield "\n## Skipped\n"

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 from scipy import stats
@@ -109,6 +111,14 @@ def test_numbers_come_in_the_streams_order(generator, upload, stream, kind):
         check(hiprand.hiprandGenerateUniformDouble(source, output, 100))
         assert not output.get()[50:].any()
     assert output.get().all()
+
+
+def test_freeing_the_output_waits_for_the_numbers(generator):
+    source, output = generator("PHILOX4_32_10"), check(hip.hipMalloc(16))
+    check(hip.hipLaunchHostFunc(None, lambda _: time.sleep(0.05), None))
+    check(hiprand.hiprandGenerate(source, output, 4))
+    check(hip.hipFree(output))
+    assert hip.hipDeviceSynchronize()[0] == hip.hipSuccess
 
 
 def test_an_unread_error_of_the_runtime_fails_the_next_launch_on_rocm(generator, upload):

@@ -7,7 +7,13 @@ from cuda.bindings import driver, runtime
 
 def test_a_texture():
     channel = ok(runtime.cudaCreateChannelDesc(32, 0, 0, 0, runtime.cudaChannelFormatKind.cudaChannelFormatKindFloat))
-    array, data = ok(runtime.cudaMallocArray(channel, 2, 2, 0)), np.array([0, 1, 2, 3], "f4")
+    made = runtime.cudaMallocArray(channel, 2, 2, 0)
+    if made[0] == runtime.cudaError_t.cudaErrorNotSupported:  # AMD's Instinct MI300 series has no textures.
+        from hip import hip
+
+        assert ok(hip.hipDeviceGetAttribute(hip.hipDeviceAttributeImageSupport, 0)) == 0
+        return
+    array, data = ok(made), np.array([0, 1, 2, 3], "f4")
     ok(runtime.cudaMemcpy2DToArray(array, 0, 0, data, 8, 8, 2, Kind.cudaMemcpyHostToDevice))
     resource, sampling = runtime.cudaResourceDesc(), runtime.cudaTextureDesc()
     resource.resType, resource.res.array.array = runtime.cudaResourceType.cudaResourceTypeArray, array

@@ -32,7 +32,9 @@ def test_nothing_is_printed_at_exit(with_core):
         graph = builder.end_building().complete()
     """
     done = run("-c", "if True:" + program)
-    assert (done.stdout, done.stderr) == ("", "")
+    # Debian's HSA runtime prints this warning at the exit of any program that has used a device, even through ctypes.
+    errors = [line for line in done.stderr.splitlines() if "leak detected by SharedSignalPool" not in line]
+    assert (done.stdout, errors) == ("", [])
 
 
 @pytest.mark.parametrize("release", ["1.3.0", "2.0.0rc1"])

@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 from hip._runtime import core, namespace
-from hip_python_as_cuda import _native, _values
+from hip_python_as_cuda import _values
+
+try:
+    import hip_python_as_cuda._native as _native
+except ModuleNotFoundError:
+    raise ImportError("the CUDA layer was left out of this build: add `cuda` to --libs") from None
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -24,12 +24,16 @@ _ADVICE = (
 class Library:
     """One of ROCm's libraries, or a back end's stand-in for it."""
 
+    _runtime: Library | None = None  # that of `hip.chip`, once it is imported
+
     def __init__(self, entry: Entry, chosen_file: Callable[[], object]) -> None:
         """`chosen_file` gives the present value of `c<library>.DLL`."""
         self.entry = entry
         self._chosen_file = chosen_file
         self._revive = revive  # this module's globals may be cleared by the time that it is needed
         self._opened: tuple[ctypes.CDLL, Guard] | None = None
+        if entry.name == "hip":
+            Library._runtime = self
 
     def override(self) -> str | None:
         """The file that the user has set `DLL` to; None while it has its default value."""
@@ -43,6 +47,10 @@ class Library:
 
     def _find(self) -> ctypes.CDLL:
         name = self.entry.name
+        if name == "hiprtc" and (runtime := rocm.runtime()):
+            from hip._loader import alias  # it imports tempfile, which is slow
+
+            alias.add_unversioned_name(runtime)
         if (file := self.override()) is not None:
             try:
                 return ctypes.CDLL(file or "''")  # to dlopen, an empty name means the program itself
@@ -52,15 +60,22 @@ class Library:
         selection.settle(f"ROCm's {name} was found")
         return found
 
+    def _load_named_runtime(self) -> None:
+        """If `hip.chip.DLL` names the runtime, the search for this library must not load another one first."""
+        runtime = Library._runtime
+        if runtime is None or runtime is self:
+            return
+        try:
+            if runtime.override() is not None:
+                runtime.open()
+        except (discovery.NotFound, TypeError):
+            return  # the first call to the runtime reports it
+
     def _search(self) -> ctypes.CDLL:
         # The runtime is loaded first, so that the library does not pull in the runtime of another ROCm.
         runtime = rocm.runtime()
-        if self.entry.name == "hiprtc" and runtime:
-            from hip._loader import alias  # it imports tempfile, which is slow
-
-            alias.add_unversioned_name(runtime)
-            if _contains_hiprtc(runtime):
-                return runtime
+        if self.entry.name == "hiprtc" and runtime and _contains_hiprtc(runtime):
+            return runtime
         for soname in self.entry.other_sonames:
             if discovery.loaded_copies(soname.partition(".so")[0]):  # as when a profiler has preloaded it
                 return rocm.open_library(soname)
@@ -93,6 +108,7 @@ class Library:
     def address(self, function: str) -> int:
         """Users' compiled modules call this method by name, so its name and meaning must not change."""
         self._revive()
+        self._load_named_runtime()
         symbol = self.entry.symbols.get(function, function)
         if self.override() is None and (backend := selection.backend()):
             return self._address_in_backend(backend, function, self.entry.backend_symbols.get(function, symbol))

@@ -46,9 +46,12 @@ def options(hiprtc_file: str) -> list[bytes]:
     folder = installed(hiprtc_file)
     if folder is None:
         return [b"-idirafter" + os.fsencode(_BUILT_IN)]
-    if folder == _SYSTEM:
-        return []  # naming it would put it before the compiler's own headers
-    return [b"-isystem" + os.fsencode(folder)]
+    added = []
+    if _version_of(folder) < (6,):
+        added.append(b"-I" + os.fsencode(_BUILT_IN))  # ROCm 5's headers would redefine what its hiprtc has built in
+    if folder != _SYSTEM:  # naming that one would put it before the compiler's own headers
+        added.append(b"-isystem" + os.fsencode(folder))
+    return added
 
 
 def advice(hiprtc_file: str, log: str) -> str:

@@ -226,3 +226,15 @@ def test_resolving_an_address_imports_no_slow_module(tmp_path):
         print({"typing", "re", "shlex", "contextlib", "warnings", "json", "tempfile"} & (set(sys.modules) - before))
     """
     assert python(program, ROCM_PATH=tmp_path) == ["set()"]
+
+
+def test_a_runtime_named_by_dll_is_the_only_one_even_if_another_library_is_called_first(tmp_path):
+    for prefix, version in (("named", 11), ("other", 22)):
+        runtime(tmp_path / prefix)
+        library(tmp_path / prefix / "lib/libhipfft.so.0", stores("hipfftGetVersion", version))
+    program = f"""
+        from hip import chip, hipfft
+        chip.DLL = {str(tmp_path / "named/lib/libamdhip64.so.7")!r}
+        print(hipfft.hipfftGetVersion()[1], "other/lib" in open("/proc/self/maps").read())
+    """
+    assert python(program, ROCM_PATH=tmp_path / "other") == ["11 False"]

@@ -8,6 +8,7 @@ import pytest
 
 from codegen.files import ROOT
 from tests.support.hsa import launcher
+from tests.support.processes import python
 from tools import debian
 
 README_AND_LINK = """
@@ -106,6 +107,13 @@ def test_the_headers_of_another_version_are_passed_over():
     runtime, constants = including({"hip_runtime.h": ""} | NOT_BUILT_IN, ROCM_PATH=debian.headers("5.7"))
     assert runtime == "compiled"
     assert "none were found for the version of" in constants
+
+
+def test_rocm_5_has_its_built_in_headers_even_beside_the_real_ones():
+    command = debian.python_command(debian.libraries("5.2"))
+    headers = json.dumps({"hip_fp16.h": BUILT_IN["hip_fp16.h"]})
+    lines = python(INCLUDING, headers, "--offload-arch=gfx906", command=command, ROCM_PATH=debian.headers("5.2"))
+    assert lines == ['"compiled"']
 
 
 @pytest.mark.parametrize("flag", ["-I", "-isystem"])

@@ -42,7 +42,7 @@ def _lenient(param: model.Param) -> model.Param:
 
 
 def _failure(function: model.Function, scope: model.Description, library: Library, names: Naming) -> tuple[str, str]:
-    """What the C function returns when it has raised, and the clause that tells Cython so."""
+    """The value that the C function returns with an exception set, and the matching `except` clause."""
     result, found = scope.resolve(function.result), scope.declaration(function.result)
     spelled = declare(function.result, "", prefixed(names.prefix))
     if isinstance(found, model.Enum):
@@ -111,7 +111,7 @@ def _declarations(scope: model.Description, library: Library, names: Naming) -> 
 
 
 def _without_plain_c_name(declaration: str) -> str:
-    """Drops a C name that says nothing new."""
+    """Drops the quoted C name from a declaration if it equals the Cython name."""
     before, c_name, after = declaration.split('"')
     return before.rstrip() + after if before.split()[-1].lstrip("*(") == c_name else declaration
 

@@ -85,7 +85,7 @@ def test_it_needs_no_compiler_no_rocm_and_no_other_package(installed, tmp_path):
 
 
 def test_the_examples_run_from_it(installed, wheel, tmp_path):
-    run([installed, "-m", "pip", "install", f"{wheel}[cpu]", "Cython", "setuptools"], **ALONE)
+    run([installed, "-m", "pip", "install", f"{wheel}[cpu]", "Cython", "setuptools", "joblib"], **ALONE)
     examples = shutil.copytree(ROOT / "examples", tmp_path / "examples")
     apart = {"common.py", "__init__.py", "linking_llvm_ir.py", "mpi_all_reduce.py"}  # no programs, or need more
     shutil.rmtree(examples / "system")  # These need AMD SMI or comgr.

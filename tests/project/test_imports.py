@@ -54,7 +54,7 @@ MAY_IMPORT = {
     "hip._util": "hip._runtime hip.types",
     "hip.hiprtc_pyext": f"hip._runtime hip.types {PYTHON_LAYER}",
     "hip.hipdnn_backend": PYTHON_LAYER,
-    "hip.monitoring": f"hip._runtime {C_LAYER} {PYTHON_LAYER}",
+    "hip.monitoring": f"hip hip._runtime {C_LAYER} {PYTHON_LAYER}",
     "hip._rocm_names": f"hip._loader hip._runtime hip.types {PYTHON_LAYER}",
     "hip.__main__": f"hip hip._loader hip._runtime {PYTHON_LAYER}",
     "hip._dnn_model": "",

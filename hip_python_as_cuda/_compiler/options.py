@@ -38,8 +38,8 @@ _FLAGS = {
     "G": ["-g"],
     "lineinfo": ["-gline-tables-only"],
     "w": ["-w"],
-    # NVRTC's fast maths still knows infinity and NaN.
-    "use_fast_math": ["-ffast-math", "-fno-finite-math-only"],
+    # Unlike -ffast-math, NVRTC's option reorders no arithmetic and leaves doubles alone.
+    "use_fast_math": ["-fgpu-flush-denormals-to-zero", "-fno-hip-fp32-correctly-rounded-divide-sqrt"],
 }
 _CHOICES = {
     "fmad": {"true": "-ffp-contract=fast", "false": "-ffp-contract=off"},

@@ -14,6 +14,10 @@
 #define _OTHER __nv_bfloat16
 #define _NAMED(before, after) before##half##after
 #define _FORMAT __cuda::Half
+#ifndef __HIP_CPU_BACKEND__
+typedef _Float16 __cuda_packed_halves __attribute__((ext_vector_type(2)));
+#define _PACKED __cuda_packed_halves
+#endif
 #ifdef __CUDA_NO_HALF_CONVERSIONS__
 #define _NO_CONVERSIONS
 #endif

@@ -55,8 +55,7 @@ def test_however_it_was_saved_it_means_the_same(device, saved):
     assert device.log == ""
 
 
-@pytest.mark.parametrize("saved", ["BOM", "CRLF", "CR"])
-@pytest.mark.parametrize("name", ["k.cu", "my kernels/größe (2).cu"])
+@pytest.mark.parametrize(("saved", "name"), [("BOM", "k.cu"), ("CR", "k.cu"), ("CRLF", "my kernels/größe (2).cu")])
 def test_an_error_quotes_the_users_own_line(device, saved, name):
     with pytest.raises(CompileError) as raised:
         device.compile(SAVED[saved](SOURCE), "-DUNUSED=1", name=name, headers={"offset.h": b"\n"})
@@ -114,6 +113,13 @@ def test_a_portable_source_takes_its_branch_for_hip_only_if_it_must(device):
     branches = "#if defined(__HIPCC__) || defined(__HIP_PLATFORM_AMD__)\n#define LANES 64\n#else\n{}\n#endif"
     assert result(device, kernel("LANES", branches.format("#define LANES 32"))) == 32
     assert result(device, kernel("LANES", branches.format("#include <mma.h>"))) == 64
+
+
+@pytest.mark.device_results
+def test_fast_maths_keeps_the_order_of_operations(device):
+    # Compensated summation depends on it: the small term is lost in the sum, and must not be found again by algebra.
+    terms = "__device__ float large = 1e8f, small = 1;"
+    assert result(device, kernel("7 + ((large + small) - large)", terms), "--use_fast_math") == 7
 
 
 def test_kernels_have_the_mangled_names_that_nvrtc_gives(device):

@@ -1,5 +1,6 @@
-// The arithmetic of a 16-bit float type. It follows float16_type.h, and takes two more macros:
+// The arithmetic of a 16-bit float type. It follows float16_type.h, and takes three more macros:
 //   _NO_OPERATORS, _NO_PAIR_OPERATORS   if the program has turned them off
+//   _PACKED                             the compiler's vector of two, if the GPU computes on pairs
 // A float has more than twice their precision, so computing in float and rounding again is correctly rounded.
 
 #define __CUDA_WIDE _NAMED(__, 2float)
@@ -50,18 +51,35 @@ __CUDA_BINARY(__hmin, __hmin2, __hisnan(a) || __hgt(a, b) || (__heq(a, b) && a._
 __CUDA_BINARY(__hmax_nan, __hmax2_nan, __hisnan(a) || __hisnan(b) ? _NAMED(__ushort_as_, )(0x7FFF) : __hmax(a, b))
 __CUDA_BINARY(__hmin_nan, __hmin2_nan, __hisnan(a) || __hisnan(b) ? _NAMED(__ushort_as_, )(0x7FFF) : __hmin(a, b))
 
+#ifdef _PACKED
+#define __CUDA_ON_PAIRS(name, op) __cuda::bit_cast<_TWO>(__cuda::bit_cast<_PACKED>(a) op __cuda::bit_cast<_PACKED>(b))
+#else
+#define __CUDA_ON_PAIRS(name, op) _TWO(name(a.x, b.x), name(a.y, b.y))
+#endif
 #define __CUDA_SATURATED(value) __CUDA_NARROW(__saturatef(__CUDA_WIDE(value)))
-#define __CUDA_ARITHMETIC(name, op)                                                         \
-    __CUDA_BINARY(__h##name, __h##name##2, __CUDA_NARROW(__CUDA_WIDE(a) op __CUDA_WIDE(b))) \
-    __CUDA_BINARY(__h##name##_sat, __h##name##2_sat, __CUDA_SATURATED(__h##name(a, b)))     \
-    __CUDA_BINARY(__h##name##_rn, __h##name##2_rn,                                          \
-                  __CUDA_NARROW(__cuda::rounded_now(__cuda::rounded_now(__CUDA_WIDE(a))     \
-                                                        op __cuda::rounded_now(__CUDA_WIDE(b)))))
+#define __CUDA_UNFUSED(x) __cuda::rounded_now(__CUDA_WIDE(x))
+#define __CUDA_ARITHMETIC(name, op)                                                                          \
+    __CUDA_INLINE _ONE __h##name(_ONE a, _ONE b) { return __CUDA_NARROW(__CUDA_WIDE(a) op __CUDA_WIDE(b)); } \
+    __CUDA_INLINE _TWO __h##name##2(_TWO a, _TWO b) { return __CUDA_ON_PAIRS(__h##name, op); }               \
+    __CUDA_BINARY(__h##name##_sat, __h##name##2_sat, __CUDA_SATURATED(__h##name(a, b)))                      \
+    __CUDA_BINARY(__h##name##_rn, __h##name##2_rn,                                                           \
+                  __CUDA_NARROW(__cuda::rounded_now(__CUDA_UNFUSED(a) op __CUDA_UNFUSED(b))))
 __CUDA_ARITHMETIC(add, +)
 __CUDA_ARITHMETIC(sub, -)
 __CUDA_ARITHMETIC(mul, *)
 __CUDA_BINARY(__hdiv, __h2div, __CUDA_NARROW(__CUDA_WIDE(a) / __CUDA_WIDE(b)))
-__CUDA_TERNARY(__hfma, __hfma2, _RAW{_FORMAT::fused(__CUDA_WIDE(a), __CUDA_WIDE(b), __CUDA_WIDE(c))})
+
+__CUDA_INLINE _ONE __hfma(_ONE a, _ONE b, _ONE c) {
+    return _RAW{_FORMAT::fused(__CUDA_WIDE(a), __CUDA_WIDE(b), __CUDA_WIDE(c))};
+}
+__CUDA_INLINE _TWO __hfma2(_TWO a, _TWO b, _TWO c) {
+#ifdef _PACKED
+    using __cuda::bit_cast;
+    return bit_cast<_TWO>(__ocml_fma_2f16(bit_cast<_PACKED>(a), bit_cast<_PACKED>(b), bit_cast<_PACKED>(c)));
+#else
+    return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
+#endif
+}
 __CUDA_TERNARY(__hfma_sat, __hfma2_sat, __CUDA_SATURATED(__hfma(a, b, c)))
 __CUDA_TERNARY(__hfma_relu, __hfma2_relu, __hmax_nan(__hfma(a, b, c), _RAW{0}))
 
@@ -145,7 +163,9 @@ __CUDA_CACHE_HINTS(_TWO)
 #undef __CUDA_OPERATOR
 #undef __CUDA_MATHS
 #undef __CUDA_ARITHMETIC
+#undef __CUDA_UNFUSED
 #undef __CUDA_SATURATED
+#undef __CUDA_ON_PAIRS
 #undef __CUDA_COMPARISONS
 #undef __CUDA_COMPARISON
 #undef __CUDA_TERNARY
@@ -161,6 +181,7 @@ __CUDA_CACHE_HINTS(_TWO)
 #undef _OTHER
 #undef _NAMED
 #undef _FORMAT
+#undef _PACKED
 #undef _NO_CONVERSIONS
 #undef _NO_OPERATORS
 #undef _NO_PAIR_OPERATORS

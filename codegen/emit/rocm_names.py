@@ -24,7 +24,7 @@ def _callback_names(plan: LibraryPlan) -> dict[str, str]:
     unnamed = {each.name for each in plan.scope.all(model.Callback) if each.unnamed}
     owners = {each.name: [param.type for param in each.params] for each in plan.scope.functions.values()}
     owners |= {each.name: [field.type for field in each.fields] for each in plan.scope.all(model.Record)}
-    found = {}
+    found: dict[str, str] = {}
     for owner, types in owners.items():
         callbacks = [str(each) for each in types if str(each) in unnamed]
         found |= {f"{owner}_anon_funptr_{number}": name for number, name in enumerate(callbacks)}

@@ -70,21 +70,24 @@ def instructions(data: bytes) -> Iterator[str]:
     """comgr reads the bytes and reports each instruction through C callbacks, which must outlive the disassembler."""
     printed: list[str] = []
 
-    @ctypes.CFUNCTYPE(ctypes.c_uint64, ctypes.c_uint64, ctypes.c_void_p, ctypes.c_uint64, ctypes.c_void_p)
     def read(start: int, target: int, size: int, _: int) -> int:
         piece = data[start : start + size]
         ctypes.memmove(target, piece, len(piece))
         return len(piece)
 
-    @ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p)
     def report(text: bytes, _: int) -> None:
         printed.append(text.decode().strip())
 
-    @ctypes.CFUNCTYPE(None, ctypes.c_uint64, ctypes.c_void_p)
     def report_branch_target(address: int, _: int) -> None:
         printed.append(f"; goes to {address:04x}")
 
-    disassembler = check(comgr.amd_comgr_create_disassembly_info(ISA, read, report, report_branch_target))
+    word, pointer = ctypes.c_uint64, ctypes.c_void_p
+    callbacks = (
+        ctypes.CFUNCTYPE(word, word, pointer, word, pointer)(read),
+        ctypes.CFUNCTYPE(None, ctypes.c_char_p, pointer)(report),
+        ctypes.CFUNCTYPE(None, word, pointer)(report_branch_target),
+    )
+    disassembler = check(comgr.amd_comgr_create_disassembly_info(ISA, *callbacks))
     address = 0
     while address < len(data):
         size = check(comgr.amd_comgr_disassemble_instruction(disassembler, address, None))

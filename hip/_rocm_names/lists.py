@@ -117,7 +117,7 @@ class _Single(_Sequence):
 
     @classmethod
     def allocate(cls: type[S], count: int = 1) -> S:
-        return super().allocate(count)  # type: ignore[misc, no-any-return]
+        return super().allocate(count)
 
     @property
     def value(self) -> int:

@@ -201,6 +201,14 @@ def test_paths(tmp_path):
     ]
 
 
+def test_a_library_that_another_distribution_bundles_comes_first(tmp_path):
+    for name in ("lib/libLLVM.so", "rocm/bindings/llvm/libLLVM.so"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    program = "from rocm.bindings.util import paths; print(paths.get_library_path('LLVM').decode())"
+    assert python(program, cwd=tmp_path, ROCM_PATH=tmp_path) == [f"{tmp_path}/rocm/bindings/llvm/libLLVM.so"]
+
+
 def test_other_distributions_can_add_to_the_namespace(tmp_path):
     (tmp_path / "rocm/bindings").mkdir(parents=True)
     (tmp_path / "rocm/bindings/extra.py").write_text("print('extra')")

@@ -35,6 +35,9 @@ class TypeNote:
     stream: bool = False  # it takes and offers `__cuda_stream__`
     closed: bool = False  # the library aborts on a number that is no member of this enum
     defaults: dict[str, int] = field(default_factory=dict)
+    # The highest value in Python of a member that only marks this enum's end. A program that counts up to it must not
+    # meet members that its older ROCm lacks.
+    end_marker: dict[str, int] = field(default_factory=dict)
     status_field: str = ""  # functions return this struct as their status, and `check` goes by this field
 
 

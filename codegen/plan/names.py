@@ -71,4 +71,6 @@ def old_members(plan: LibraryPlan, enum: str) -> dict[str, str]:
 
 
 def members(plan: LibraryPlan, enum: model.Enum) -> dict[str, int]:
-    return enum.members | {name: enum.members[target] for name, target in old_members(plan, enum.name).items()}
+    found = enum.members | {name: enum.members[target] for name, target in old_members(plan, enum.name).items()}
+    markers = plan.values.note(enum.name).end_marker
+    return {name: min(value, markers.get(name, value)) for name, value in found.items()}

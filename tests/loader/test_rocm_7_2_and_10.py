@@ -46,3 +46,8 @@ def test_on_7_2_a_newer_function_says_that_the_library_lacks_it(tmp_path):
     (message,) = run(tmp_path, "try: hip.hipKernelGetParamInfo(1, 0)\nexcept RuntimeError as error: print(error)")
     assert message.startswith("hipKernelGetParamInfo: ")
     assert "7.2.53211) has no symbol hipKernelGetParamInfo" in message
+
+
+def test_end_markers_keep_the_values_that_programs_count_up_to(tmp_path):
+    program = "print(int(hip.HIP_FUNC_ATTRIBUTE_MAX), int(hip.hipErrorTbd), int(rccl.ncclNumResults))"
+    assert run(tmp_path, program) == ["10 1054 8"]

@@ -89,3 +89,10 @@ def test_members_are_invented_only_when_asked_for(monkeypatch, name, through):
     assert isinstance(first, kind) and first is kind.cudaErrorFirst and first.name == "cudaErrorFirst"
     assert len({first, second, *kind}) == len(set(kind)) + 2
     assert not hasattr(cuda.CUresult, "cudaErrorFirst")
+
+
+def test_the_runtime_has_the_drivers_names_as_in_amds_layer():
+    assert check(runtime.cuDeviceGetCount()) == check(hip.hipGetDeviceCount())
+    assert runtime.CUjitInputType is driver.CUjitInputType
+    assert int(runtime.CUjitInputType.hipJitInputLLVMBitcode) == int(hip.hipJitInputLLVMBitcode)
+    assert "cuDeviceGetCount" not in runtime.__all__

@@ -1,6 +1,6 @@
 digraph dot {
-subgraph cluster_384 {
-label="graph_384"graph[style="dashed"];
+subgraph cluster_379 {
+label="graph_379"graph[style="dashed"];
 
 }
 }

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
 import functools
 import json
 import os
@@ -15,8 +14,6 @@ _SIGNATURES = os.path.join(os.path.dirname(__file__), "bindings", "_plans", "cap
 
 @functools.cache
 def _table(library: str) -> dict[str, object]:
-    if library in ("driver", "runtime"):
-        atexit.register(_native.resolve_destructors)
     with open(_SIGNATURES, "rb") as file:
         signatures = json.load(file)[library]
     return {name: _native.capsule(name, signature.encode()) for name, signature in signatures.items()}

@@ -87,8 +87,9 @@ class Namespace(namespace.Namespace):
 
     def _make_struct(self, name: str, plan: Plan) -> type:
         kind = super()._make_struct(name, plan)
-        values = {field["name"]: field["value"] for field in plan["fields"]}
-        addresses = frozenset(each for each, value in values.items() if value["kind"] == "pointer")
+        pointers = [field for field in plan["fields"] if field["value"]["kind"] == "pointer"]
+        # NVIDIA's package shows the address of a kernel's arguments in decimal.
+        addresses = frozenset(field["name"] for field in pointers if field["function_offset"] is None)
         chars = {
             field["name"]: _values.chars_property(vars(kind)[field["name"]], field["offset"], field["value"]["length"])
             for field in plan["fields"]

@@ -5,6 +5,7 @@ from cpython.pycapsule cimport PyCapsule_New
 from libc.stdint cimport uintptr_t
 from libc.string cimport memcpy
 
+from hip._loader.first_call cimport hipb_library
 from hip._runtime.slots cimport Thunk
 
 from hip._imports import import_late
@@ -36,47 +37,19 @@ cdef extern from "Python.h" nogil:
 
 include "_nvrtc.pxi"
 
-# The HIP functions that freeing CUDA's objects can reach.
-cdef list DESTRUCTORS = """
-    hipArrayDestroy hipDestroySurfaceObject hipDevicePrimaryCtxRelease hipEventDestroy hipFree hipFreeAsync hipGetDevice
-    hipGetLastError hipGraphDestroy hipGraphExecDestroy hipGraphReleaseUserObject hipHostFree hipHostUnregister
-    hipMemAddressFree hipMemPoolDestroy hipMemPoolSetAccess hipMemRelease hipMemUnmap hipMipmappedArrayDestroy
-    hipModuleUnload hipPeekAtLastError hipSetDevice hipStreamDestroy hipStreamEndCapture hipStreamSynchronize
-    hipTexObjectDestroy hipUserObjectRelease
-""".split()
-
 
 cdef bint python_is_running() noexcept nogil:
     """Destructors of C++ call the layer after the interpreter has gone. While it exits, its last thread still runs."""
     return Py_IsInitialized() or PyGILState_GetThisThreadState() != NULL
 
 
-cdef dict resolved = {}  # unlike a module's variables, this is not cleared at exit
-
-
 cdef void *resolve(const char *module, const char *name) noexcept with gil:
     try:
-        if name not in resolved:
-            resolved[name] = import_late(module.decode())._library.address(name.decode())
-        return <void *><uintptr_t>resolved[name]
+        return <void *><uintptr_t>hipb_library(module).address(name.decode())
     except RuntimeError as error:
         # The call returns the not-supported status, which cannot say why.
         import_late("warnings").warn(str(error), RuntimeWarning)
         return NULL
-
-
-def resolve_destructors():
-    """Compiled modules free their objects so late in the interpreter's exit that the loader no longer works."""
-    if not resolved:
-        return
-    wanted = [("hip.chip", name) for name in DESTRUCTORS]
-    if b"hiprtcLinkCreate" in resolved:
-        wanted.append(("hip.chiprtc", "hiprtcLinkDestroy"))
-    for module, name in wanted:
-        try:
-            resolved[name.encode()] = import_late(module)._library.address(name)
-        except RuntimeError:
-            continue  # this ROCm lacks it, so there is nothing for it to free
 
 
 cdef int backend_is(const char *name) noexcept with gil:

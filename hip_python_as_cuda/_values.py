@@ -167,7 +167,12 @@ class Number(int):
     _code = "u8"
 
     def __new__(cls, init_value: Any = None, _ptr: int = 0) -> Any:
-        return Stored(cls, _ptr) if _ptr or init_value is None else int.__new__(cls, init_value)
+        if _ptr or init_value is None:
+            return Stored(cls, _ptr)
+        number = int.__new__(cls, init_value)
+        if _ctypes_word(cls._code)(number).value != number:
+            raise OverflowError(f"{cls.__name__}() argument 'init_value': {int(number)} does not fit its C type")
+        return number
 
     def getPtr(self) -> int:
         """The address at which this number is stored."""

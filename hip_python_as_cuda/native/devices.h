@@ -54,12 +54,14 @@ static std::optional<int> property_for(int attribute, const hipDeviceProp_t &dev
     }
 }
 
-// HIP has no attribute for this, so it is tried.
+// HIP has no attribute for this, so it is tried, except where the layer has such pools of its own.
 static hipError_t has_host_pools(int *value, hipMemLocationType where, int device) {
     hipMemPoolProps properties{hipMemAllocationTypePinned};
     hipMemPool_t pool;
     properties.location.type = where;
     TRY(hipDeviceGet(&device, device));
+    *value = 1;
+    if (like_rocm()) return hipSuccess;
     hipError_t status = hipMemPoolCreate(&pool, &properties);
     *value = !status;
     if (status) forget_failure(status);

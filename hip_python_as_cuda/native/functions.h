@@ -58,7 +58,7 @@ static hipError_t function_module(CUmodule *module, CUfunction function) {
 
 // ROCm's hipKernelGetName knows only the kernels of its own libraries.
 static hipError_t function_name(const char **name, const void *kernel) {
-    REQUIRE(name);
+    REQUIRE(name && kernel);
     return with_function(kernel, CURRENT_DEVICE, [&](hipFunction_t function) {
         return (*name = hipKernelNameRef(function)) ? hipSuccess : hipErrorInvalidHandle;
     });
@@ -193,9 +193,11 @@ static hipError_t best_block_size(int *grid, int *block, CUfunction kernel, CUoc
                                   size_t shared, int limit, unsigned int flags = 0) {
     REQUIRE(grid && block && limit >= 0);
     if (!shared_for) {
-        return with_function(kernel, CURRENT_DEVICE, [&](hipFunction_t function) {
+        TRY(with_function(kernel, CURRENT_DEVICE, [&](hipFunction_t function) {
             return hipModuleOccupancyMaxPotentialBlockSizeWithFlags(grid, block, function, shared, limit, flags);
-        });
+        }));
+        // ROCm rounds the size up to whole wavefronts, even past the limit.
+        if (!limit || *block <= limit) return hipSuccess;
     }
     int device, units, most, best_blocks = 0;
     TRY(hipGetDevice(&device));
@@ -205,7 +207,7 @@ static hipError_t best_block_size(int *grid, int *block, CUfunction kernel, CUoc
     for (int threads = limit ? std::min(limit, most) : most; threads > 0;
          threads = (threads - 1) / WARP_SIZE * WARP_SIZE) {
         int blocks;
-        TRY(active_blocks(&blocks, kernel, threads, shared_for(threads), flags));
+        TRY(active_blocks(&blocks, kernel, threads, shared_for ? shared_for(threads) : shared, flags));
         if (blocks * threads <= best_blocks * *block) continue;
         best_blocks = blocks;
         *block = threads;

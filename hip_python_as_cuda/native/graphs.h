@@ -36,15 +36,6 @@ template <class Info> hipError_t update_executable(CUgraphExec executable, CUgra
     return status;
 }
 
-// CUDA refuses the launch and invalidates the capture, as HIP does for a query. ROCm would run the graph at once.
-static hipError_t refuse_launch_in_capture(CUstream stream) {
-    hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
-    if (hip_stream(stream)) TRY(hipStreamIsCapturing(hip_stream(stream), &capture));
-    if (capture == hipStreamCaptureStatusNone) return hipSuccess;
-    hipStreamQuery(hip_stream(stream));
-    return hipErrorStreamCaptureUnsupported;
-}
-
 template <class Params> void mend(const Params &, hipGraphInstantiateParams &ours) {
     ours.uploadStream = hip_stream((CUstream)ours.uploadStream);
 }

@@ -105,7 +105,13 @@ hipError_t prefetch_batch(Address *addresses, size_t *sizes, size_t count, Locat
     return hipSuccess;
 }
 
-// Every ROCm has calls for the pools of a device's own memory.
-template <class Location, class Type> bool is_device_pool(const Location *location, Type type) {
-    return location && (int)location->type == CU_MEM_LOCATION_TYPE_DEVICE && (int)type == CU_MEM_ALLOCATION_TYPE_PINNED;
+// ROCm 7.2 registers a range that overlaps one which it already has.
+static hipError_t require_unregistered(void *start, size_t size) {
+    if (!on_rocm() || !start || !size) return hipSuccess;
+    for (char *end : {(char *)start, (char *)start + size - 1}) {
+        hipPointerAttribute_t found{};
+        if (hipError_t status = hipPointerGetAttributes(&found, end)) forget_failure(status);
+        else if (found.hostPointer) return hipErrorHostMemoryAlreadyRegistered;
+    }
+    return hipSuccess;
 }

@@ -11,6 +11,15 @@ static hipError_t stream_flags(CUstream stream, unsigned int *flags) {
     return hip_stream(stream) ? hipStreamGetFlags(hip_stream(stream), flags) : hipSuccess;
 }
 
+// For work that cannot be captured. Like CUDA, this invalidates the capture, which a query does in HIP.
+static hipError_t refuse_in_capture(CUstream stream) {
+    hipStreamCaptureStatus capture = hipStreamCaptureStatusNone;
+    if (hip_stream(stream)) TRY(hipStreamIsCapturing(hip_stream(stream), &capture));
+    if (capture == hipStreamCaptureStatusNone) return hipSuccess;
+    hipStreamQuery(hip_stream(stream));
+    return hipErrorStreamCaptureUnsupported;
+}
+
 static hipError_t stream_context(CUstream stream, CUcontext *handle, CUgreenCtx *green = nullptr) {
     int device;
     TRY(hipStreamGetDevice(hip_stream(stream), &device));

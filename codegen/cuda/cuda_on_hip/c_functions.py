@@ -20,8 +20,8 @@ from codegen.plan.annotations import Note
 PREFIX = "hipc_"  # of CUDA's names, where they may meet other declarations
 # Each may use those before it.
 _HELPERS = [
-    "errors", "contexts", "devices", "streams", "memory", "copies", "images", "jit", "modules", "functions", "launches",
-    "graphs",
+    "errors", "contexts", "devices", "streams", "memory", "pools", "copies", "images", "jit", "modules", "functions",
+    "launches", "graphs",
 ]  # fmt: skip
 
 
@@ -73,6 +73,8 @@ class Definitions:
             return f"{'hip_context' if param.type == Named('hipCtx_t') else 'device_of'}({name})"
         if param.type == Named("hipStream_t"):
             return f"hip_stream({name})"
+        if param.type == Named("hipMemPool_t"):
+            before.append(f"if (is_host_pool({name})) return hipErrorNotSupported;")
         relation = self.sides.relate(param.type, source.type)
         if isinstance(relation, Scalars) or (isinstance(relation, Pointers) and relation.identical):
             return f"({declare(param.type)}){name}"

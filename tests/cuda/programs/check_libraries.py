@@ -172,3 +172,13 @@ def test_a_failed_link_writes_the_error_log():
     assert driver.cuLinkComplete(link)[0] != Result.CUDA_SUCCESS
     assert b"error" in logs.errors.partition(b"\0")[0] and 0 in logs.errors
     ok(driver.cuLinkDestroy(link))
+
+
+@pytest.mark.parametrize("limit", [32, 96, 120])
+def test_the_best_block_size_keeps_to_its_limit(kernel, limit):
+    grid, block = ok(driver.cuOccupancyMaxPotentialBlockSize(ok(driver.cuKernelGetFunction(kernel)), None, 0, limit))
+    assert grid > 0 < block <= limit
+
+
+def test_the_null_function_has_no_name():
+    assert driver.cuFuncGetName(0) == driver.cuKernelGetName(0) == (Result.CUDA_ERROR_INVALID_VALUE, None)

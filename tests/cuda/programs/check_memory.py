@@ -4,6 +4,7 @@ import array
 import ctypes
 
 import numpy as np
+import pytest
 from common import Error, Kind, Result, ok, on_device, on_host
 from cuda.bindings import driver, runtime
 
@@ -179,3 +180,30 @@ def test_the_default_pool_of_a_location():
     location, pinned = driver.CUmemLocation(), driver.CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED
     location.type = driver.CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE
     assert int(ok(driver.cuMemGetDefaultMemPool(location, pinned))) == int(ok(driver.cuDeviceGetDefaultMemPool(0)))
+
+
+@pytest.mark.parametrize("is_managed", [False, True])
+def test_pools_of_host_and_of_managed_memory(is_managed):
+    properties, Pool, stream = driver.CUmemPoolProps(), driver.CUmemPool_attribute, ok(driver.cuStreamCreate(0))
+    properties.allocType = driver.CUmemAllocationType(2 if is_managed else 1)
+    properties.location.type = driver.CUmemLocationType.CU_MEM_LOCATION_TYPE_HOST
+    pool = ok(driver.cuMemPoolCreate(properties))
+    ok(driver.cuMemPoolSetAttribute(pool, Pool.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, driver.cuuint64_t(2**33)))
+    address = ok(driver.cuMemAllocFromPoolAsync(4096, pool, stream))
+    ok(driver.cuMemcpyAsync(address, on_device(DATA), 48, stream))
+    ok(driver.cuStreamSynchronize(stream))
+    assert ctypes.string_at(int(address), 48) == DATA.tobytes()
+    assert int(ok(driver.cuMemPoolGetAttribute(pool, Pool.CU_MEMPOOL_ATTR_USED_MEM_CURRENT))) == 4096
+    ok(driver.cuMemFreeAsync(address, stream))
+    ok(driver.cuStreamSynchronize(stream))
+    wanted = [Pool.CU_MEMPOOL_ATTR_USED_MEM_CURRENT, Pool.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD]
+    assert [int(ok(driver.cuMemPoolGetAttribute(pool, each))) for each in wanted] == [0, 2**33]
+    ok(driver.cuMemPoolDestroy(pool))
+
+
+def test_registered_ranges_may_not_overlap():
+    memory = np.zeros(3 * 4096, "u1")
+    start = memory.ctypes.data
+    ok(runtime.cudaHostRegister(start, 8192, 0))
+    assert runtime.cudaHostRegister(start + 4096, 8192, 0) == (Error.cudaErrorHostMemoryAlreadyRegistered,)
+    ok(runtime.cudaHostUnregister(start))

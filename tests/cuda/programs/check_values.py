@@ -224,3 +224,9 @@ def test_a_struct_is_shown_field_by_field():
     descriptor.location.id = 3
     assert re.fullmatch(r"location :\n    type : \S+\n    id : 3\nflags : \S+", repr(descriptor))
     assert repr(driver.CUdeviceptr(16)) == "<CUdeviceptr 16>"
+
+
+def test_a_number_must_fit_its_type():
+    assert int(driver.cuuint32_t(2**32 - 1)) == 2**32 - 1
+    with pytest.raises(OverflowError):
+        driver.cuuint32_t(2**32)

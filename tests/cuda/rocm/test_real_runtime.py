@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from tests.cuda.support import ROOT
 from tests.support import processes
 from tests.support.hsa import launcher
 
@@ -45,3 +46,29 @@ def test_a_file_descriptor_is_imported_as_each_rocm_takes_it(tmp_path):
         library = ["-Wl,-soname,libamdhip64.so.7", "-o", folder / "libamdhip64.so.7"]
         processes.run(["cc", "-shared", "-fPIC", "-xc", "-", *library], input=source)
         assert processes.python(program, ROCM_PATH=folder.parent, HIP_PYTHON_BACKEND="rocm") == ["109"]
+
+
+def test_a_library_in_each_format_is_loaded_on_the_second_device():
+    program = """
+        import ctypes
+        from hip import check
+        from hip_python_as_cuda.bindings import driver, nvrtc, runtime
+        from tests.support.bundles import bundled, compressed
+        from tests.support.hsa.dispatches import last_dispatch
+
+        made = check(nvrtc.nvrtcCreateProgram(b'extern "C" __global__ void k(short) {}', b"k.cu", 0, [], []))
+        check(nvrtc.nvrtcCompileProgram(made, 0, []))
+        check(nvrtc.nvrtcGetCUBIN(made, elf := bytearray(check(nvrtc.nvrtcGetCUBINSize(made)))))
+        bundle = bundled([bytes(elf)])
+        for image in (bytes(elf), bundle, compressed(bundle, "zlib", 2), compressed(bundle, "zlib", 3)):
+            check(runtime.cudaSetDevice(0))
+            memory = ctypes.create_string_buffer(image)
+            library = check(driver.cuLibraryLoadData(ctypes.addressof(memory), [], [], 0, [], [], 0))
+            kernel = check(driver.cuLibraryGetKernel(library, b"k"))
+            ctypes.memset(memory, 0, len(memory))  # the library has a copy of its own
+            check(runtime.cudaSetDevice(1))
+            check(driver.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, 0, (-3,), 0))
+            check(runtime.cudaDeviceSynchronize())
+            print(last_dispatch().device, *last_dispatch().unpack("h"), *check(driver.cuKernelGetParamInfo(kernel, 0)))
+    """
+    assert launcher.python(program, cwd=ROOT) == ["1 -3 0 2"] * 4

@@ -26,6 +26,7 @@ def test_nothing_is_printed_at_exit(with_core):
         device.set_current()
         stream = device.create_stream()
         buffer, event = device.allocate(64, stream=stream), stream.record()
+        pinned = core.PinnedMemoryResource(core.PinnedMemoryResourceOptions()).allocate(64, stream=stream)
         kernel = core.Program('extern "C" __global__ void k() {}', code_type="c++").compile("cubin").get_kernel("k")
         builder = device.create_graph_builder().begin_building()
         core.launch(builder, core.LaunchConfig(grid=1, block=1), kernel)

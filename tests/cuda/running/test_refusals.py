@@ -106,3 +106,16 @@ def test_with_no_hip_the_first_call_says_what_to_do():
             print(str(error).startswith("cudaGetDeviceCount: "), "HIP_PYTHON_BACKEND=cpu" in str(error))
     """
     assert python(program) == ["True True"]
+
+
+def test_a_librarys_kernel_has_its_signature_however_it_was_found():
+    program, _ = compiled()
+    check(nvrtc.nvrtcGetCUBIN(program, image := bytearray(check(nvrtc.nvrtcGetCUBINSize(program)))))
+    libraries = [check(driver.cuLibraryLoadData(image, [], [], 0, [], [], 0)) for _ in range(2)]
+    listed = check(driver.cuLibraryEnumerateKernels(1, libraries[0]))[0]
+    of_module = check(driver.cuModuleGetFunction(check(driver.cuLibraryGetModule(libraries[1])), b"k"))
+    for kernel in (listed, of_module):
+        with pytest.raises(TypeError, match="'kernelParams': the kernel takes 1 arguments, got 0"):
+            driver.cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, 0, ((), ()), 0)
+    check(driver.cuLibraryUnload(libraries[0]))
+    assert driver.cuLibraryGetKernel(libraries[0], b"k") == (Result.CUDA_ERROR_INVALID_HANDLE, None)

@@ -191,3 +191,13 @@ def test_code_is_linked(device, stream):
     core.launch(stream, core.LaunchConfig(grid=1, block=1), linked.get_kernel("k"), values.buffer)
     stream.sync()
     assert ctypes.c_float.from_address(int(values.buffer.handle) + 8).value == 3
+
+
+def test_a_pool_of_pinned_memory(stream):
+    pool, values = core.PinnedMemoryResource(core.PinnedMemoryResourceOptions()), Values()
+    with pool.allocate(4 * COUNT, stream=stream) as buffer:
+        buffer.copy_from(values.buffer, stream=stream)
+        stream.sync()
+        assert np.from_dlpack(buffer).view("f4").tolist() == list(range(COUNT))
+    stream.sync()
+    pool.close()

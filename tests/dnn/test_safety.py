@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from hip import check, dnn, hip
-from hip.dnn import DataType, Tensor
+from hip.dnn import DataType, ErrorCode, Tensor
 from hip_python_as_cuda import cudnn
 from tests.dnn.harness import download, float_graph, pointwise, upload
 from tests.dnn.test_execution import VALUES, Negation, only
@@ -19,6 +19,33 @@ COPIES = pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda 
 @pytest.fixture
 def negation(handle):
     return Negation(handle)
+
+
+@pytest.mark.parametrize("role", ["x", "y", "workspace"])
+@pytest.mark.parametrize("form", [lambda array: array, lambda array: array[:]], ids=["whole", "view"])
+def test_a_freed_array_is_refused_even_after_a_good_execution(negation, role, form):
+    size = max(VALUES.nbytes, negation.workspace.size())
+    given = {"x": negation.source, "y": negation.result, "workspace": negation.workspace}
+    given[role] = form(array := check(hip.hipMalloc(size)))
+
+    def execute():
+        return negation.graph.execute(
+            negation.handle, {negation.x: given["x"], negation.y: given["y"]}, given["workspace"]
+        )
+
+    execute().check()
+    check(hip.hipFree(array))
+    successor = upload(np.full(size, 5, np.uint8))
+    error = execute()
+    assert error.get_code() is ErrorCode.INVALID_VARIANT_PACK and "freed" in error.get_message()
+    assert (download(successor, np.uint8) == 5).all()
+
+
+def test_a_freed_address_is_refused_even_after_a_good_execution(negation):
+    array = check(hip.hipMalloc(1 << 24))
+    negation.execute({negation.y: int(array)}).check()
+    check(hip.hipFree(array))
+    assert "not to memory that the device can use" in negation.execute({negation.y: int(array)}).get_message()
 
 
 @pytest.mark.parametrize("dtype", ["u2", "i2", "u4", "i4", "u8", "f2", "f8", "c8", "?"])

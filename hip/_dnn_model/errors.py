@@ -27,14 +27,14 @@ class Error:
         return self.err_msg
 
     def is_good(self) -> bool:
-        return self.code is ErrorCode.OK
+        return self.code is _OK
 
     def is_bad(self) -> bool:
-        return not self.is_good()
+        return self.code is not _OK
 
     def check(self) -> None:
         """Raises `GraphError` if the outcome is bad. AMD's `Error` lacks this method."""
-        if self.code is not _OK:
+        if self.is_bad():
             raise GraphError(self.err_msg, self.code)
 
 

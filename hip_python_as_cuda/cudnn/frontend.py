@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 _DEFAULT_MODES = (dnn.HeuristicMode.A,)
+_PLAIN_KEYS = {int, tensors.tensor}
 _CACHE = optional(Kind("", instance_of(caching.kernel_cache)))
 _NO_OVERRIDES = "a graph's shapes cannot be overridden; build a graph for each shape"
 _NO_NATIVE_GRAPHS = "no plan has the note SUPPORTS_CUDA_GRAPH_NATIVE_API; capture the stream around execute instead"
@@ -231,8 +232,10 @@ class pygraph(Operations, AttentionMethods, ComposedMethods):
             raise ValueError(f"query_tensor_attributes_of_uid: no tensor has the uid {uid}")
         return found
 
-    def _pack(self, given: Mapping[Any, Any]) -> dict[Any, Any]:
+    def _pack(self, given: Mapping[Any, Any]) -> Mapping[Any, Any]:
         """Keys may also be names, or None for a result that the operation did not make."""
+        if _PLAIN_KEYS.issuperset(map(type, given)):
+            return given
         return {
             self._named(key) if isinstance(key, str) else key: each for key, each in given.items() if key is not None
         }

@@ -136,7 +136,7 @@ def _finalized(address: int, name: str, class_: type[R]) -> R:
 
 def _execute(arguments: int) -> int:
     """This call's overhead limits a small graph's speed, so its arguments are decoded only to report a bad one."""
-    handle, plan, pack = _ThreeAddresses.from_address(arguments)
+    handle, plan, pack = _ThreeAddresses.from_address(arguments)[:]
     current.symbol = "hipdnnBackendExecute"
     try:
         context = descriptors.handles.get(handle) or _handle(_argument(handle, "handle"))

@@ -100,6 +100,17 @@ def test_a_hung_tests_child_process_is_ended(troubled):
     assert not status.exists() or "zombie" in status.read_text()
 
 
+@pytest.mark.parametrize(
+    ("options", "counts"),
+    [([], "3 | 0 | 0"), (["--emulated"], "2 | 0 | 1"), (["--emulated", "--device-count=2"], "1 | 0 | 2")],
+)
+def test_only_an_emulator_is_spared_the_listed_tests(tmp_path, options, counts):
+    names = ["test_unlisted", "test_one_allocation_is_seen_at_two_addresses", "test_all_reduce_over_mpi"]
+    (tmp_path / "test_listed.py").write_text("".join(f"def {name}(): pass\n" for name in names))
+    run([sys.executable, "-c", START, 60, *options], cwd=tmp_path, **QUICK_START)
+    assert f"| All | {counts} |" in (tmp_path / "report.md").read_text()
+
+
 def test_an_interrupted_run_has_a_report(tmp_path):
     (tmp_path / "test_long.py").write_text(INTERRUPTED)
     # A shell starts a background job, such as this suite may be, with SIGINT ignored.

@@ -71,7 +71,7 @@ def main() -> int:
         sys.exit(f"{machine}\nROCm finds no device here, so no test was run.")
 
     if options.emulated:
-        arguments.append("--emulated")
+        arguments += ["--emulated", f"--device-count={len(facts['devices'])}"]
     for name, library in facts["libraries"].items():
         if not library["path"]:
             arguments.append(f"--missing-library={name}")

@@ -27,10 +27,12 @@ class Limit(NamedTuple):
     reason: str
     tests: list[str]
     inner_tests: Sequence[str] = ()
+    least_devices: int = 1
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--emulated", action="store_true", help=f"skip the tests in {EMULATOR_LIMITS.name}")
+    parser.addoption("--device-count", type=int, default=1, help="how many devices are emulated")
     parser.addoption("--missing-library", action="append", default=[], help="skip the tests of this library")
 
 
@@ -49,7 +51,8 @@ def _exclusions(config: pytest.Config) -> Iterator[tuple[list[str], str]]:
         yield TESTS_OF_LIBRARY.get(name, []), f"The library {name} is not installed."
     if config.option.emulated:
         for limit in emulator_limits():
-            yield limit.tests, f"Emulator: {limit.reason}"
+            if config.option.device_count >= limit.least_devices:
+                yield limit.tests, f"Emulator: {limit.reason}"
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:

@@ -50,6 +50,7 @@ def test_from_a_compilation(raised, compiler_that_signals):
         hiprtc.hiprtcCompileProgram(made, 0, [])
 
 
+@pytest.mark.filterwarnings("error::hip.PortabilityWarning")
 def test_from_hipdnn(raised):
     memory, handle = int(on_device(np.zeros(8, "f4"))), dnn.create_handle()
     real = dnn.DataType.FLOAT

@@ -1,5 +1,6 @@
 """What a signal handler raises within a library's call reaches the program from that call."""
 
+import gc
 import signal
 
 import numpy as np
@@ -19,7 +20,10 @@ def raised(request):
         raise request.param
 
     earlier = {number: signal.signal(number, handler) for number in (signal.SIGUSR1, signal.SIGVTALRM)}
+    # Python drops what is raised within the collector's callbacks and finalizers, and Hypothesis installs a callback.
+    gc.disable()
     yield request.param
+    gc.enable()
     signal.setitimer(signal.ITIMER_VIRTUAL, 0)
     for number, each in earlier.items():
         signal.signal(number, each)

@@ -4,6 +4,9 @@
 #include "block.h"
 
 #include <sys/mman.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#endif
 
 #include <algorithm>
 #include <memory>
@@ -113,6 +116,7 @@ class Core : public __hip::Block {
       trap_.fault.status = hipErrorLaunchOutOfResources;
     }
     trap_.armed = false;
+    if (trap_.fault.status != hipSuccess) forget_abandoned_frames();
     Fault& fault = trap_.fault;
     fault.block = index;
     fault.thread = thread;
@@ -126,6 +130,16 @@ class Core : public __hip::Block {
   static thread_local Core* current;
 
  private:
+  // In a sanitized build, the frames that a fault has jumped out of would leave their parts of the stacks poisoned.
+  __attribute__((no_sanitize("address"))) void forget_abandoned_frames() {
+#ifdef __SANITIZE_ADDRESS__
+    constexpr size_t kSchedulerStackBytes = 16 << 10;
+    char* frame = static_cast<char*>(__builtin_frame_address(0));
+    __asan_unpoison_memory_region(frame - kSchedulerStackBytes, kSchedulerStackBytes);
+    for (const auto& fiber : fibers_) __asan_unpoison_memory_region(fiber->stack.begin(), fiber->stack.size());
+#endif
+  }
+
   void check_access(const void* address, size_t bytes, bool writes) {
     const Extent stack{running_->stack.begin(), running_->stack.size()}, own_state{this, sizeof *this};
     if (stack.holds(address, bytes) || own_state.holds(address, bytes)) return;

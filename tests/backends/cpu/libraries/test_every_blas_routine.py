@@ -12,6 +12,8 @@ def test_routine_matches_its_definition(blas, upload, symbol):
     check_routine(blas, upload, symbol, repeats=2)
 
 
-def test_only_trsm_with_inverted_blocks_is_missing():
+def test_only_trsm_with_inverted_blocks_and_the_additions_of_rocm_10_are_missing():
     missing = {symbol for symbol in Store()["hipblas"].functions if not hipblas.resolve(symbol)}
-    assert missing == {"hipblasTrsmEx", "hipblasTrsmBatchedEx", "hipblasTrsmStridedBatchedEx"}
+    added = {f"hipblas{verb}Batch{scalar}Stride" for verb in ("Get", "Set") for scalar in ("Alpha", "Beta")}
+    added |= {"hipblasGetProperty", "hipblasGetVersion", "hipblasHerkEx", "hipblasSyrkEx"}
+    assert missing == {"hipblasTrsmEx", "hipblasTrsmBatchedEx", "hipblasTrsmStridedBatchedEx", *added}

@@ -58,7 +58,7 @@ cdef int create(
     if source == NULL or texts is None or paths is None:
         return INVALID_INPUT
     from hip_python_as_cuda._compiler.program import Program
-    program = Program(<bytes>source, <bytes>name if name else b"", dict(zip(paths, texts)))
+    program = Program(<bytes>source, <bytes>name if name else b"default_program", dict(zip(paths, texts)))
     last_handle += 16
     made[0] = last_handle
     programs[last_handle] = program

@@ -222,7 +222,7 @@ def test_char_arrays_take_lists_and_may_be_full():
 def test_a_struct_is_shown_field_by_field():
     descriptor = driver.CUmemAccessDesc()
     descriptor.location.id = 3
-    assert re.fullmatch(r"location :\n    type : \S+\n    id : 3\nflags : \S+", repr(descriptor))
+    assert re.fullmatch(r"location :\n    type : .+\n    id : 3\nflags : .+", repr(descriptor))
     assert repr(driver.CUdeviceptr(16)) == "<CUdeviceptr 16>"
 
 

@@ -142,14 +142,15 @@ struct Entry {
 
   __attribute__((always_inline)) static inline void run_threads(unsigned first, Arguments... arguments) {
     constexpr auto body = Body::__hip_function();
-    const Index size = block->size;
+    Block& own = *block;
+    const Index size = own.size;
     unsigned x = first % size.x, y = first / size.x % size.y, z = first / size.x / size.y;
     for (; z < size.z; ++z, y = 0) {
       for (; y < size.y; ++y, x = 0) {
         for (; x < size.x; ++x) {
           threadIdx = {x, y, z};
           was_suspended = false;
-          block->thread = first++;
+          own.thread = first++;
           body(arguments...);
           if (was_suspended) return;
         }

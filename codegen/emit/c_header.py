@@ -9,6 +9,7 @@ from codegen.description.ctype import CType
 from codegen.emit.c_text import declare, literal, parameters, prefixed
 
 _INCLUDES = ["assert.h", "stdbool.h", "stddef.h", "stdint.h", "string.h"]
+_SYSTEM_RECORDS = {"timespec"}  # Several libraries take these from the C library, and one module may cimport them all.
 
 
 class _Writer:
@@ -69,6 +70,8 @@ class _Writer:
         name = self.prefix + each.name
         if isinstance(each, model.Enum):
             yield from self.enum(each)
+        elif isinstance(each, model.Record) and each.name in _SYSTEM_RECORDS:
+            yield from [f"#ifndef {name}_DEFINED", f"#define {name}_DEFINED", *self.record(each), "#endif"]
         elif isinstance(each, model.Record) and not each.opaque:
             yield from self.record(each)
         elif isinstance(each, model.Typedef):

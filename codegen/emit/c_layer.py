@@ -13,6 +13,7 @@ from codegen.emit import c_header, c_translation
 from codegen.emit.c_text import PREFIX, declare, parameters, prefixed
 from codegen.names import cython_name
 
+BUILT_INTO_CYTHON = {"ssize_t"}  # typedefs of the C library that must not be declared again
 _CYTHON_NUMBERS = {"bool": "hipb_bool"}
 
 
@@ -91,7 +92,7 @@ def _declarations(scope: model.Description, library: Library, names: Naming) -> 
             fields = [_cython(f.type, f'{cython_name(f.name)} "{f.name}"') for f in scope.flat_fields(each)]
             fields = [_without_plain_c_name(field) for field in fields] or ["pass"]
             yield f"ctypedef {each.keyword} {names.both(each.name)}:" + "".join(f"\n    {field}" for field in fields)
-        elif isinstance(each, model.Typedef):
+        elif isinstance(each, model.Typedef) and each.name not in BUILT_INTO_CYTHON:
             yield "ctypedef " + _without_plain_c_name(_cython(each.type, names.both(each.name)))
         elif isinstance(each, model.Callback):
             yield f"ctypedef {_cython(each.result, f'(*{names.both(each.name)})({_params(each.params)})')} noexcept"

@@ -10,6 +10,7 @@ import pytest
 
 import hip
 from codegen.description import catalogue, ctype, model, storage
+from codegen.emit.c_layer import BUILT_INTO_CYTHON
 from codegen.emit.c_text import declare
 from codegen.extract import headers
 from codegen.files import ROOT
@@ -121,6 +122,8 @@ def uses_of(scope):
     module = f"c{scope.library}"
 
     def spell(name):
+        if name in BUILT_INTO_CYTHON:
+            return name
         return f"{module}.{name}" if name in scope.types else "hipb_bool" if name == "bool" else name
 
     def value(type_):
@@ -137,7 +140,7 @@ def uses_of(scope):
             yield from (f"n += {module}.{cython_name(member)}" for member in each.members)
         elif isinstance(each, model.Alias) and each.target in scope.members:
             yield f"n += {name}"
-        elif not isinstance(each, model.Skipped):
+        elif not isinstance(each, model.Skipped) and each.name not in BUILT_INTO_CYTHON:
             yield f"p = <void *><{name} *>p"
         if isinstance(each, model.Record):
             for field in scope.flat_fields(each):
@@ -155,9 +158,10 @@ def test_every_declaration_is_usable_without_the_gil(tmp_path):
     run([sys.executable, "-m", "cython", "-3", "-I", Path(hip.__file__).parents[1], "uses.pyx"], cwd=tmp_path)
     check = ["-fsyntax-only", "-Werror", "-isystem", sysconfig.get_path("include"), "uses.c"]
     run(["cc", *check], cwd=tmp_path)
-    packaged = [each for each in libraries.values() if not each.keep_shipped]
+    packaged = [each for each in libraries.values() if headers.has_header(each.headers[0], [include()])]
+    flags = dict.fromkeys(flag for each in packaged for flag in each.flags)
     real = [f"-include{header}" for each in packaged for header in headers.of_library(each, [include()])]
-    run(["c++", "-xc++", "-std=c++20", *real_flags(), *real, *check], cwd=tmp_path)
+    run(["c++", "-xc++", "-std=c++20", *real_flags(), *flags, *real, *check], cwd=tmp_path)
     generated = (tmp_path / "uses.c").read_text()
     assert all(f"hipb_{function}(" in generated for name in libraries for function in store[name].functions)
 

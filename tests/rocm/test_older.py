@@ -42,6 +42,9 @@ def test_the_build_says_what_it_reads_and_what_it_leaves_out(old_build):
         "hipsolver",
         "rccl",
         "roctx",
+        "hipsparselt",
+        "hipfile",
+        "amdsmi",
     ]
     assert "/rocm 5.2 (HIP 5.2.21153): hip, hiprtc, hiprand, hipsparse" in log
     assert (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import operator
 import re
 import sys
 import warnings
@@ -95,15 +96,32 @@ def range_attribute(call: Call, **given: Any) -> Result:
 
 def _first(call: Call, given: dict[str, Any], name: str) -> list[Any]:
     items = converted(list, call, name, () if given[name] is None else given[name])
-    if not 0 <= given["numAttributes"] <= len(items):
-        raise ValueError(f"{call.__name__}() argument {name!r}: it has {len(items)} of {given['numAttributes']} items")
-    return items[: given["numAttributes"]]
+    count = converted(operator.index, call, "numAttributes", given["numAttributes"])
+    if not 0 <= count <= len(items):
+        raise ValueError(f"{call.__name__}() argument {name!r}: it has {len(items)} of {count} items")
+    return items[:count]
 
 
 def _gathered(call: Call, results: list[Result]) -> Result:
     failure = next((status for status, _ in results if status), None)
     success = _sibling(call, "cudaSuccess" if call.__name__.startswith("cuda") else "CUDA_SUCCESS")
     return (success, [value for _, value in results]) if failure is None else (failure, None)
+
+
+def _require_function(value: Any) -> None:
+    pointer, size = core.host_memory(value)
+    if pointer and size >= 0:
+        raise TypeError(f"expected a C function or its address, got the data of a {type(value).__name__}")
+
+
+def best_block_size(call: Call, **given: Any) -> Result:
+    """The layer itself calls the function that gives the shared memory's size."""
+    name = "blockSizeToDynamicSMemSize"
+    function = given[name]
+    if isinstance(function, _sibling(call, "CUoccupancyB2DSize")):
+        function = int(function)
+    converted(_require_function, call, name, function)
+    return call(**given)
 
 
 def range_attributes(call: Call, **given: Any) -> Result:

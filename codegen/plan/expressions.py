@@ -76,6 +76,11 @@ def _map_types(tree: Expression, number: Callable[[CType | None], int]) -> Expre
     return number(tree) if tree is None or isinstance(tree, CType) else tree
 
 
+def may_be_unknown(tree: Expression) -> bool:
+    """Whether it depends on a table, which may lack the type, or on what a handle remembers, which may be nothing."""
+    return isinstance(tree, list) and (tree[:1] in (["table"], ["recall"]) or any(map(may_be_unknown, tree)))
+
+
 def product(first: Expression, second: Expression) -> Expression:
     if not isinstance(first, list) and not isinstance(second, list):
         return first * second

@@ -9,7 +9,7 @@ from codegen.description.ctype import CType, Pointer
 from codegen.names import python_name
 from codegen.plan import effects, field_checks
 from codegen.plan.annotations import FunctionNotes, Note
-from codegen.plan.expressions import Compiler, Misfit, product
+from codegen.plan.expressions import Compiler, Misfit, may_be_unknown, product
 from codegen.plan.schema import Check, Effects, Expression, Param, Value
 from codegen.plan.values import Values
 
@@ -131,7 +131,8 @@ class _Planner:
             item_size = self.compiler.size_of(note.type) if note.type else self.scope.sizeof(target) or 1
             size = product(self.compiler.compile(note.count or "1"), item_size)
         self.checks.append(Check(plan.slot, size, plan.written))
-        return replace(plan, sized=True)
+        # A size that cannot be known counts as 0, and a freed array or a handle must not pass for that reason.
+        return replace(plan, sized=not may_be_unknown(size))
 
     def typed(self, plan: ParamPlan, note: Note) -> ParamPlan:
         """Gives a `void *` the types that other arguments can choose for it."""

@@ -24,6 +24,18 @@ def address_of(handle: Any) -> int:
         return 0
 
 
+def host_integers(array: Any, element: Any, count: int) -> list[int]:
+    """The first numbers of a host array that the call has already accepted; none for a null pointer."""
+    if isinstance(array, list | tuple):
+        return [int(getattr(each, "value", each)) for each in array[:count]]
+    numbers = element * max(count, 0)
+    try:
+        pointer, _ = core.host_memory(array)
+    except ValueError:
+        return list(numbers.from_buffer_copy(array))  # A NumPy integer that is no address was passed as the data.
+    return list(numbers.from_address(int(pointer))) if pointer else []
+
+
 def effective_stream(call: Call, given: dict[str, Any]) -> Any:
     """The call's stream. To the `_spt` functions, the null stream is the thread's own stream."""
     stream = given["hStream"] if "hStream" in given else given.get("stream")

@@ -7,8 +7,8 @@ import math
 from typing import Any
 
 from hip import hip, hipfft
-from hip._adapters import Call, Result, address_of
-from hip._runtime import core, lifetimes
+from hip._adapters import Call, Result, address_of, host_integers
+from hip._runtime import lifetimes
 
 _Type, _Data = hipfft.hipfftType, hip.hipDataType
 # The bytes of an input element and of an output element. A real element is half the size of a complex one.
@@ -26,15 +26,6 @@ def _integer(value: Any) -> int:
     return int(value.value if isinstance(value, ctypes._SimpleCData) else value)
 
 
-def _integers(array: Any, count: int, wide: bool) -> list[int]:
-    """The numbers in an array that the call has already accepted; none for a null pointer."""
-    if isinstance(array, list | tuple):
-        return [_integer(each) for each in array[:count]]
-    pointer = core.Pointer(array)
-    element = ctypes.c_longlong if wide else ctypes.c_int
-    return list((element * count).from_address(int(pointer))) if pointer else []
-
-
 def _reach(lengths: list[int], storage: list[int], stride: int, distance: int, batch: int) -> int:
     """The elements up to the last one of the last transform, in hipFFT's advanced data layout."""
     last = 0
@@ -48,14 +39,15 @@ def _sizes(name: str, given: dict[str, Any]) -> dict[str, float]:
         in_bytes, out_bytes = _ELEMENT_BYTES.get(given["type"], (0, 0))
     else:
         in_bytes, out_bytes = _DATA_BYTES.get(given["inputType"], 0), _DATA_BYTES.get(given["outputType"], 0)
-    wide, batch = name.endswith("64") or "Xt" in name, _integer(given.get("batch", 1))
+    element = ctypes.c_longlong if name.endswith("64") or "Xt" in name else ctypes.c_int
+    batch = _integer(given.get("batch", 1))
     if "n" in given:
-        lengths = _integers(given["n"], _integer(given["rank"]), wide)
+        lengths = host_integers(given["n"], element, _integer(given["rank"]))
     else:
         lengths = [_integer(given[axis]) for axis in ("nx", "ny", "nz") if axis in given]
     if not lengths:
         return {}
-    embeds = [_integers(given.get(key), len(lengths), wide) for key in ("inembed", "onembed")]
+    embeds = [host_integers(given.get(key), element, len(lengths)) for key in ("inembed", "onembed")]
     sizes: dict[str, float] = {}
     for fact, side, embed, own, other in (
         ("input", "i", embeds[0], in_bytes, out_bytes),

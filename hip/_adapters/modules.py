@@ -79,7 +79,7 @@ def load_image(call: Call, **given: Any) -> Result:
 
 def _file_contents(name: Any) -> bytes:
     """Empty if there is no such regular file, or `name` is no name. The call itself reports that."""
-    with contextlib.suppress(OSError, TypeError, ValueError):
+    with contextlib.suppress(OSError, TypeError, ValueError, OverflowError):
         path = Path(os.fsdecode(core.CStr(name).encode()))
         if path.is_file():
             return path.read_bytes()

@@ -6,7 +6,7 @@ import ctypes
 from typing import Any
 
 from hip import hip
-from hip._adapters import Call, Result
+from hip._adapters import Call, Result, host_integers
 from hip._runtime import core
 
 _RANGE_SIZE = hip.hipPointer_attribute.HIP_POINTER_ATTRIBUTE_RANGE_SIZE
@@ -41,10 +41,10 @@ def attributes(call: Call, **given: Any) -> Result:
     count = int(given["numAttributes"])
     if result[0] or not count:
         return result
-    wanted, targets = core.ListOfInt(given["attributes"]), given["data"]
+    targets = given["data"]
     if not isinstance(targets, list | tuple):
         targets = (ctypes.c_void_p * count).from_address(int(core.Pointer(targets)))
-    for index, each in enumerate((ctypes.c_int * count).from_address(int(wanted))):
+    for index, each in enumerate(host_integers(given["attributes"], ctypes.c_int, count)):
         if each == _RANGE_SIZE and (size := _range_size(given["ptr"])) is not None:
             _store(targets[index], size)
     return result

@@ -15,7 +15,7 @@ PRELUDE = """
 #include <type_traits>
 
 struct Traits { int kind, size; };
-struct Argument { const char *name; void *place; Traits own, target; };
+struct Argument { const char *name; void *place; Traits own, target; bool writable; };
 extern "C" void report(const char *function, Argument *arguments, int count);
 
 template <class T, class = void> struct size_of { static constexpr int value = 0; };
@@ -32,13 +32,14 @@ template <class T> constexpr Traits traits() {
 }
 template <class T> constexpr Traits own = traits<std::remove_cv_t<T>>();
 template <class T> constexpr Traits target = own<std::remove_pointer_t<std::remove_cv_t<T>>>;
+template <class T> constexpr bool writable = !std::is_const_v<std::remove_pointer_t<std::remove_cv_t<T>>>;
 template <class T> struct Returned {
     alignas(16) char bytes[size_of<T>::value + 1] = {};
     T get() { return *(T *)bytes; }
 };
 template <> struct Returned<void> { char bytes[1]; void get() {} };
 
-#define ARGUMENT(name) {#name, (void *)&name, own<decltype(name)>, target<decltype(name)>},
+#define ARGUMENT(name) {#name, (void *)&name, own<decltype(name)>, target<decltype(name)>, writable<decltype(name)>},
 #define BODY(name, type, list) { \\
     Returned<type> answer; \\
     Argument all[] = {list {"", answer.bytes, own<type>, target<type>}}; \\
@@ -111,7 +112,12 @@ class Seen(NamedTuple):
 
 
 class _Argument(ctypes.Structure):
-    _fields_ = (("name", ctypes.c_char_p), ("place", ctypes.c_void_p), ("traits", ctypes.c_int * 4))
+    _fields_ = (
+        ("name", ctypes.c_char_p),
+        ("place", ctypes.c_void_p),
+        ("traits", ctypes.c_int * 4),
+        ("writable", ctypes.c_bool),
+    )
 
 
 class _Room(ctypes.Structure):

@@ -13,7 +13,7 @@ import pytest
 import hip
 from codegen.description import catalogue, ctype, model
 from codegen.description.storage import Store
-from codegen.emit import c_header, c_layer, plan_file
+from codegen.emit import c_layer, plan_file
 from codegen.emit.c_text import declare
 from codegen.files import ROOT
 from codegen.names import cython_name
@@ -21,27 +21,10 @@ from codegen.plan import schema
 from codegen.plan.library import plan_library
 from hip._runtime import core
 from tests.recording import calls, recorder
-from tests.support import real_headers
 from tests.support.processes import python, run
 
 LIBRARIES, STORE = catalogue.load(), Store()
 TOTAL = sum(len(STORE[name].functions) for name in LIBRARIES)
-
-
-@pytest.fixture(scope="module")
-def library(tmp_path_factory):
-    """A function that no package's headers declare as it is committed is recorded against its description."""
-    folder, parts = tmp_path_factory.mktemp("recorder"), {}
-    for name, each in LIBRARIES.items():
-        (folder / f"{name}.h").write_text(c_header.abi_header(STORE[name]))
-        symbols, real = {function.symbol for function in STORE[name].functions.values()}, real_headers.symbols(name)
-        if real:
-            include, _ = real_headers.newest(name)
-            headers = [header for header in each.headers + each.optional_headers if (include / header).is_file()]
-            parts[name] = headers, [*each.flags, f"-I{include}"], sorted(symbols & real)
-        if symbols - real:
-            parts[f"{name}_described"] = [f"{name}.h"], [f"-I{folder}"], sorted(symbols - real)
-    return recorder.build(folder, parts)
 
 
 def caller(module, functions):

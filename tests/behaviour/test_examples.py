@@ -12,7 +12,12 @@ from tests.support.processes import run
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 APART = {"common.py", "linking_llvm_ir.py", "mpi_all_reduce.py"}
+WITHOUT_KERNELS = {"device_arrays.py", "device_properties.py", "streams_and_events.py"}
 PLAIN = [*sorted({file.name for file in EXAMPLES.glob("*.py")} - APART), "cython_module/run.py"]
+
+
+def needs(name):
+    return [] if name in WITHOUT_KERNELS else [pytest.mark.device_results]
 
 
 def example(name, folder, command=(sys.executable,), **options):
@@ -21,18 +26,20 @@ def example(name, folder, command=(sys.executable,), **options):
     return done
 
 
-@pytest.mark.parametrize("name", PLAIN)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=needs(name)) for name in PLAIN])
 def test_example(name, tmp_path):
     assert example(name, tmp_path, HIP_PYTHON_CPU_DEVICES=2).stdout
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.beyond_stand_in("RCCL")
 def test_all_reduce_over_mpi(tmp_path):
     ranks = 2 if BACKEND == "cpu" else min(2, check(hip.hipGetDeviceCount()))  # ranks cannot share a GPU
     printed = example("mpi_all_reduce.py", tmp_path, mpiexec(ranks)).stdout
     assert all(f"Rank {rank} of {ranks} has the sum." in printed for rank in range(ranks))
 
 
+@pytest.mark.device_results
 def test_llvm_ir_runs_on_rocm_and_says_so_elsewhere(tmp_path):
     done = example("linking_llvm_ir.py", tmp_path, check=ON_ROCM)
     if ON_ROCM:

@@ -7,7 +7,13 @@ import pytest
 from tests.support.hsa import launcher
 
 ROOT = Path(__file__).parents[2]
-FOLDERS = ["tests/rocm/device", "tests/cuda/dialect/test_sources.py"]
+FOLDERS = [
+    "tests/rocm/device",
+    "tests/runtime",
+    "tests/behaviour",
+    "tests/cuda/running",
+    "tests/cuda/dialect/test_sources.py",
+]
 
 
 @pytest.mark.parametrize("folder", FOLDERS)

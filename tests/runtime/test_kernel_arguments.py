@@ -72,6 +72,7 @@ def launch(request, upload):
     return run
 
 
+@pytest.mark.device_results
 def test_numbers_take_the_declared_width(launch):
     expected = [-3, 2.5, 300, 0.25, 2**63, 1]
     assert launch("numbers", -3, 2.5, 300, 0.25, 2**63, True) == expected
@@ -83,6 +84,7 @@ def test_numbers_take_the_declared_width(launch):
     assert launch("numbers", *(kind(value) for kind, value in zip(kinds, expected, strict=True))) == expected
 
 
+@pytest.mark.device_results
 def test_structs_and_arrays_by_value(launch):
     pair = np.array((3, 4.5), np.dtype([("tag", "i1"), ("value", "f8")], align=True))[()]
     for values in [
@@ -92,6 +94,7 @@ def test_structs_and_arrays_by_value(launch):
         assert launch("records", *values) == [1, 2, 3, 4.5, 5, 6]
 
 
+@pytest.mark.device_results
 def test_large_arguments_and_pointers(launch, upload):
     cells, seven = np.arange(400.0), upload(np.array([0.0, 7.0]))
     for pointer, value in [(seven[1:], 7), (int(seven) + 8, 7), (ctypes.c_void_p(int(seven)), 0), (None, -1)]:

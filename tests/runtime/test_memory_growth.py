@@ -46,6 +46,7 @@ PROGRAM = """
 """
 
 
+@pytest.mark.beyond_stand_in("level memory: the process grows under hipLaunchHostFunc through plain ctypes too")
 @pytest.mark.unsanitized
 def test_a_million_mixed_calls_from_eight_threads():
     (grown,) = python(PROGRAM, HIP_PYTHON_BACKEND=os.environ["HIP_PYTHON_BACKEND"])

@@ -56,7 +56,7 @@ def test_an_array_is_freed_by_a_stream_too(stream):
 
 
 def test_a_copy_of_a_handle_knows_that_it_was_destroyed():
-    program = kernels.program("")
+    program = kernels.program("// Real hiprtc refuses an empty source.")
     copies = [copy.copy(program), copy.deepcopy(program), type(program)(program)]
     check(hiprtc.hiprtcDestroyProgram(program))
     for each in copies:

@@ -121,6 +121,7 @@ def test_freeing_the_output_waits_for_the_numbers(generator):
     assert hip.hipDeviceSynchronize()[0] == hip.hipSuccess
 
 
+@pytest.mark.device_results
 def test_an_unread_error_of_the_runtime_fails_the_next_launch_on_rocm(generator, upload):
     source, output = generator("PHILOX4_32_10"), upload(np.zeros(4, np.uint32))
     hip.hipSetDevice(-1)

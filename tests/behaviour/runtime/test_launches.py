@@ -48,14 +48,11 @@ def test_each_way_of_launching(call):
     same(on_host(out), [-3] * 8 + [0])
 
 
-def test_the_drivers_configured_launch_takes_extra_except_on_rocm():
+@pytest.mark.device_results
+def test_the_drivers_configured_launch_takes_extra():
     out = on_device(np.zeros(8, "i4"))
-    status = hip.hipDrvLaunchKernelEx(driver_configuration(), kernel(FILL), None, (out, -3))[0]
-    if ON_ROCM:
-        assert status == hip.hipErrorInvalidValue
-    else:
-        assert status == hip.hipSuccess
-        same(on_host(out), -3)
+    check(hip.hipDrvLaunchKernelEx(driver_configuration(), kernel(FILL), None, (out, -3)))
+    same(on_host(out), -3)
 
 
 @pytest.mark.device_results

@@ -7,9 +7,14 @@ from benchmarks.cuda_layer import CALLS
 from tests.cuda.support import ROOT, python, run
 
 EXAMPLES = ROOT / "examples" / "cuda"
+WITHOUT_KERNELS = {"invented_members"}
+CASES = [
+    pytest.param(path, id=path.stem, marks=() if path.stem in WITHOUT_KERNELS else pytest.mark.device_results)
+    for path in sorted(EXAMPLES.glob("*.py"))
+]
 
 
-@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("example", CASES)
 def test_an_example_checks_its_result(example, tmp_path):
     assert run(example, cwd=tmp_path).stdout
 

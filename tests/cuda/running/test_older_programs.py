@@ -64,6 +64,7 @@ def test_amds_module_variables():
     assert (cuda.cudaMalloc, cudart.cuMemAlloc_v2) == (runtime.cudaMalloc, driver.cuMemAlloc)
 
 
+@pytest.mark.device_results
 def test_hips_objects_and_ways_mix_with_cudas():
     source = 'extern "C" __global__ void k(int *out, int value) { *out = value; }'
     function = check(cuda.cuModuleGetFunction(check(cuda.cuModuleLoadData(code(source))), b"k"))

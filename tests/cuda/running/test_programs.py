@@ -7,11 +7,8 @@ import pytest
 
 from tests.cuda.support import BACKEND, PROGRAMS, passes
 
-NEEDS_A_GPU = "check_on_gpu.py"
-FILES = [
-    pytest.param(each.name, marks=pytest.mark.gpu if each.name == NEEDS_A_GPU else ())
-    for each in sorted(PROGRAMS.glob("check_*.py"))
-]
+MARKS = {"check_on_gpu.py": pytest.mark.gpu, "check_dialect.py": pytest.mark.device_results}
+FILES = [pytest.param(each.name, marks=MARKS.get(each.name, ())) for each in sorted(PROGRAMS.glob("check_*.py"))]
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -19,6 +16,7 @@ def test_under_the_layer(name):
     assert passes(name, HIP_PYTHON_CPU_DEVICES=2, HIP_PYTHON_CPU_WARP_SIZE=64)
 
 
+@pytest.mark.device_results
 def test_the_dialect_on_warps_of_32_lanes():
     assert passes("check_dialect.py", HIP_PYTHON_CPU_WARP_SIZE=32)
 

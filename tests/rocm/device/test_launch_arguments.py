@@ -171,6 +171,7 @@ WAYS = {
         hip.hipLaunchConfig_t(*dimensions(), SHARED), k, values
     ),
     "driver, configured": lambda k, values: hip.hipDrvLaunchKernelEx(hip.HIP_LAUNCH_CONFIG(*SHAPE), k, values, None),
+    "driver, extra": lambda k, values: hip.hipDrvLaunchKernelEx(hip.HIP_LAUNCH_CONFIG(*SHAPE), k, None, values),
     "library": from_library,
     "node, kernelParams": lambda k, values: in_new_node(
         hip.hipGraphAddKernelNode, node_parameters(k, kernelParams=values)

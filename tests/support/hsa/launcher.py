@@ -55,6 +55,8 @@ def interpreter():
         "#!/bin/sh",
         f"headers={shlex.quote(str(debian.headers('7.2')))}",
         'export HIP_PYTHON_BACKEND="${HIP_PYTHON_BACKEND-rocm}" ROCM_PATH="${ROCM_PATH-$headers}"',
+        # Streams that share a hardware queue wait for each other, so each stream gets a queue of its own.
+        "export GPU_MAX_HW_QUEUES=128",
         f'exec {shlex.join(command)} "$@"',
     ]
     # Another test process may be starting the script, so it is replaced in one step.

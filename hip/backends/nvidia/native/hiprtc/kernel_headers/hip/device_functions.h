@@ -10,8 +10,11 @@
 __HIP_REGISTER(unsigned int, __lane_id, "laneid")
 __HIP_REGISTER(unsigned int, __smid, "smid")
 __HIP_REGISTER(unsigned long long, __lanemask_eq, "lanemask_eq")
-__HIP_REGISTER(unsigned long long, __lanemask_gt, "lanemask_gt")
-__HIP_REGISTER(unsigned long long, __lanemask_lt, "lanemask_lt")
+__HIP_REGISTER(unsigned long long, __hip_lanes_above, "lanemask_gt")
+__HIP_REGISTER(unsigned long long, __hip_lanes_below, "lanemask_lt")
+// As on ROCm, these two masks hold only the active lanes.
+inline __device__ unsigned long long __lanemask_gt() { return __hip_lanes_above() & __activemask(); }
+inline __device__ unsigned long long __lanemask_lt() { return __hip_lanes_below() & __activemask(); }
 
 inline __device__ long long wall_clock64() {
     long long nanoseconds;

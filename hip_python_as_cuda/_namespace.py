@@ -37,6 +37,17 @@ def _either(own: Callable[..., Any], other: Callable[..., Any], plan: Plan) -> C
     return call
 
 
+def _architecture(properties: Any) -> str:
+    """Such as "gfx942:xnack-". AMD's layer has this field, and numba-hip reads it; CUDA's struct has no room for it."""
+    from hip import check, hip
+
+    for device in range(check(hip.hipGetDeviceCount())):
+        found = check(hip.hipGetDeviceProperties(device))
+        if bytes(found.uuid) == bytes(properties.uuid):
+            return found.gcnArchName.decode()
+    raise AttributeError("cudaDeviceProp.gcnArchName: the struct's uuid is that of no device")
+
+
 class Namespace(namespace.Namespace):
     def __init__(self, variables: dict[str, Any], name: str) -> None:
         """`name` is that of the plans."""
@@ -95,6 +106,8 @@ class Namespace(namespace.Namespace):
             for field in plan["fields"]
             if field["value"]["kind"] == "chars"
         }
+        if name == "cudaDeviceProp":
+            core.complete_class(kind, {"gcnArchName": property(_architecture)})
         core.complete_class(kind, {"_address_fields": addresses, **chars})
         return kind
 

@@ -94,6 +94,8 @@ def test_members_are_invented_only_when_asked_for(monkeypatch, name, through):
 
 def test_the_runtime_has_the_drivers_names_as_in_amds_layer():
     assert check(runtime.cuDeviceGetCount()) == check(hip.hipGetDeviceCount())
+    architecture = check(hip.hipGetDeviceProperties(0)).gcnArchName.decode()
+    assert check(runtime.cudaGetDeviceProperties(0)).gcnArchName == architecture
     assert runtime.CUjitInputType is driver.CUjitInputType
     assert int(runtime.CUjitInputType.hipJitInputLLVMBitcode) == int(hip.hipJitInputLLVMBitcode)
     assert "cuDeviceGetCount" not in runtime.__all__

@@ -109,9 +109,13 @@ def test_a_back_end_gets_enums_in_its_own_numbering_or_is_not_called(old_build):
         spy = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_int] * 7)(lambda *given: print(given[6]) or 0)
         address = ctypes.cast(spy, ctypes.c_void_p).value
         sys.modules["hip.backends.cpu"] = types.SimpleNamespace(resolve=lambda library, symbol: address)
-        from hip import hip, hipsparse
-        for order in hipsparse.hipsparseOrder_t.HIPSPARSE_ORDER_ROW, 9:
-            print(int(order), hipsparse.hipsparseCreateDnMat(1, 1, 1, 64, hip.hipDataType.HIP_R_32F, order)[0].name)
+        from hip import chipsparse, hip, hipsparse
+        order = hipsparse.hipsparseOrder_t.HIPSPARSE_ORDER_ROW
+        status, _ = hipsparse.hipsparseCreateDnMat(1, 1, 1, bytearray(4), hip.hipDataType.HIP_R_32F, order)
+        print(int(order), status.name)
+        # Python refuses a number that is no member of this enum, so only a C caller can pass one.
+        from_c = type(spy)(chipsparse._library.address("hipsparseCreateDnMat"))
+        print(9, hipsparse.hipsparseStatus_t(from_c(0, 1, 1, 1, 0, 0, 9)).name)
         print(hip.hipMemCreate(64, hip.hipMemAllocationProp(), 0)[0].name)
     """
     lines = python(program, HIP_PYTHON_BACKEND="cpu", **old_build)

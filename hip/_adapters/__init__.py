@@ -27,7 +27,7 @@ def address_of(handle: Any) -> int:
 def host_integers(array: Any, element: Any, count: int) -> list[int]:
     """The first numbers of a host array that the call has already accepted; none for a null pointer."""
     if isinstance(array, list | tuple):
-        return [int(getattr(each, "value", each)) for each in array[:count]]
+        return [int(each.value if hasattr(each, "value") else each) for each in array[:count]]
     numbers = element * max(count, 0)
     try:
         pointer, _ = core.host_memory(array)

@@ -80,7 +80,7 @@ def _described(call: Call, arguments: list[Any]) -> list[Any]:
     elif call.__name__.endswith(("GraphAddNode", "GraphNodeSetParams", "GraphExecNodeSetParams")):
         params = hip.hipGraphNodeParams.fromObj(int(core.Pointer(last)))
         if params.type == _NodeType.hipGraphNodeTypeHost:
-            host = params.host
+            host = int(params.host)
         elif params.type == _NodeType.hipGraphNodeTypeGraph:
             child = address_of(params.graph.graph)
     if host and (callback := _callback_in(host)):

@@ -230,6 +230,8 @@ cdef class PointerParam(Param):
 
         The bounds check then refuses it, unless the call needs no bytes either."""
         cdef uintptr_t address = <uintptr_t>view.address
+        if self.codec.takes_int_protocol:
+            value = by_int_protocol(value)
         if isinstance(value, Pointer):
             if self.is_address and is_freed(value):
                 view.address = <void *>DANGLING

@@ -72,7 +72,7 @@ cdef class ScalarParam(PointerParam):
         cdef bint is_address = can_hold_value(number, number_size(item) or 1)
         if is_address and number < USUAL_NUMBERS_END:
             self.warn(number, "the address")
-        elif not is_address and number >= USUAL_NUMBERS_END and not isinstance(item, PointerCodec):
+        elif not is_address and number >= USUAL_NUMBERS_END and self.on_device != NULL:
             if is_mapped(number) and not is_readable(number):  # it is probably in device memory
                 self.warn(number, "the number")
         return is_address

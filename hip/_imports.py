@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _IMPORT_SYSTEM = ("meta_path", "path", "path_hooks", "path_importer_cache")
 # The program's own modules are not saved, since a reference to one would delay its finalizers.
-_SAVED_PACKAGES = {"hip", "hip_python_as_cuda", "numpy", "scipy", "ml_dtypes", *sys.stdlib_module_names} - {"__main__"}
+_SAVED_PACKAGES = {"hip", "hip_python_as_cuda", "numpy", "scipy", "ml_dtypes"}
 # Later in shutdown, the globals of the remaining modules are set to None, newest module first. What a compiled module
 # holds is finalized only then, so the modules that find a function's address must be able to get their globals back.
 _LOADER_MODULES = (__name__, "hip._loader", "hip.backends", "ctypes")
@@ -37,7 +37,8 @@ def _save() -> None:
 
 
 def _is_saved(name: str) -> bool:
-    return name.partition(".")[0] in _SAVED_PACKAGES
+    package = name.partition(".")[0]
+    return package in _SAVED_PACKAGES or package in sys.stdlib_module_names
 
 
 def revive(saved_globals: list[tuple[dict[str, Any], dict[str, Any]]] = _saved_globals) -> None:

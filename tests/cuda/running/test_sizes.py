@@ -222,6 +222,8 @@ def test_a_handle_that_lives_in_memory_is_still_a_handle():
     stored = driver.CUevent(_ptr=event.getPtr())
     with pytest.raises(TypeError, match=r"cuStreamSynchronize\(\) argument 'hStream'.*CUevent"):
         driver.cuStreamSynchronize(stored)
+    with pytest.raises(ValueError, match=r"cudaMemcpy\(\) argument 'src': the call needs 8 bytes"):
+        runtime.cudaMemcpy(bytearray(8), stored, 8, runtime.cudaMemcpyDefault)
 
 
 def test_a_batch_of_prefetches_has_as_many_ranges_as_its_count():

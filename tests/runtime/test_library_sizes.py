@@ -11,9 +11,12 @@ import pytest
 
 from hip import hip, hipblas, hipblaslt, hiprand, hipsolver, hipsparse, rccl
 from tests.support import stand_ins
+from tests.support.backend import ON_ROCM
+from tests.support.hsa import launcher
 
 N, T, LEFT, RIGHT = hipblas.HIPBLAS_OP_N, hipblas.HIPBLAS_OP_T, hipblas.HIPBLAS_SIDE_LEFT, hipblas.HIPBLAS_SIDE_RIGHT
 UPPER, UNIT = hipblas.HIPBLAS_FILL_MODE_UPPER, hipblas.HIPBLAS_DIAG_UNIT
+REAL_SOLVER = ON_ROCM and not launcher.is_active()  # The stand-in devices come without hipSOLVER.
 SOURCE = (
     stand_ins.succeeds("nothing")
     + "int ncclCommCount(void *comm, int *count) { *count = 3; return 0; }\n"
@@ -73,7 +76,8 @@ CASES = [
     ),
     (hiprand, "hiprandGenerateUniformDouble", [1, f8(7), 7]),
     (hipsolver, "hipsolverDgetrf", [1, 3, 2, f8(7), 4, Needs(5), 5, f4(2), f4(1)]),
-    (hipsolver, "hipsolverDnDpotrf", [1, UPPER, 2, f8(4), 2, f8(5), 5, f4(1)]),
+    # In ROCm 7.2 this routine's lwork counts bytes, and hipsolverSgesvd's counts elements.
+    (hipsolver, "hipsolverDnDpotrf", [1, UPPER, 2, f8(4), 2, Needs(5) if REAL_SOLVER else f8(5), 5, f4(1)]),
     (
         hipsolver,
         "hipsolverDnSgesvdjBatched",
@@ -81,7 +85,11 @@ CASES = [
     ),
     (hipsolver, "hipsolverRfBatchResetValues", [2, 3, 4, f4(4), f4(4), f8(2), f4(3), f4(3), 1]),
     (hipsolver, "hipsolverSpScsrlsvcholHost", [1, 2, 2, 1, [1, 2], [0, 1, 2], [0, 1], [3, 4], 0, 0, f4(2)]),
-    (hipsolver, "hipsolverSgesvd", [1, *b"AS", 3, 2, f4(6), 3, f4(2), f4(9), 3, f4(4), 2, Needs(1), 1, None, f4(1)]),
+    (
+        hipsolver,
+        "hipsolverSgesvd",
+        [1, *b"AS", 3, 2, f4(6), 3, f4(2), f4(9), 3, f4(4), 2, f4(1) if REAL_SOLVER else Needs(1), 1, None, f4(1)],
+    ),
     (hipsparse, "hipsparseCreateCsr", [3, 9, 5, f8(4), f4(5), f8(5), 3, 2, 0, hip.HIP_R_64F]),
     (hipsparse, "hipsparseScsrmv", [1, 1, 2, 3, 4, 1, 1, f4(4), f4(3), f4(4), f4(2), 0, f4(3)]),
     (hipsparse, "hipsparseScsrmm2", [1, 0, 1, 2, 3, 4, 5, 1, 1, f4(5), f4(3), f4(5), f4(18), 5, 0, f4(6), 2]),

@@ -11,7 +11,7 @@ def test_a_texture():
     if made[0] == runtime.cudaError_t.cudaErrorNotSupported:  # AMD's Instinct MI300 series has no textures.
         from hip import hip
 
-        assert ok(hip.hipDeviceGetAttribute(hip.hipDeviceAttributeImageSupport, 0)) == 0
+        assert hip.hipDeviceGetAttribute(hip.hipDeviceAttributeImageSupport, 0) == (hip.hipSuccess, 0)
         return
     array, data = ok(made), np.array([0, 1, 2, 3], "f4")
     ok(runtime.cudaMemcpy2DToArray(array, 0, 0, data, 8, 8, 2, Kind.cudaMemcpyHostToDevice))

@@ -9,6 +9,8 @@ import pytest
 
 from hip import check
 from hip_python_as_cuda.bindings import driver, nvrtc, runtime
+from tests.support.backend import ON_ROCM
+from tests.support.kernels import attribute
 
 HOST, DEVICE = driver.CU_MEMORYTYPE_HOST, driver.CU_MEMORYTYPE_DEVICE
 BYTES = 64
@@ -97,6 +99,8 @@ def test_a_copy_needs_every_byte(name):
 @pytest.mark.beyond_stand_in("images")
 @pytest.mark.parametrize("name", ARRAY_COPIES)
 def test_a_copy_to_an_array_needs_every_byte(name):
+    if ON_ROCM and not attribute("ImageSupport"):
+        pytest.skip("needs a GPU with image support, which AMD's Instinct MI300 series lacks")
     needs_every_byte(ARRAY_COPIES[name])
 
 

@@ -1,4 +1,4 @@
-"""Runs every test that can use an NVIDIA GPU, and none that downloads. Arguments go to pytest.
+"""Runs every test that can use an NVIDIA GPU. Only those of cuda.core download anything. Arguments go to pytest.
 
 python -m tools.on_nvidia [--checked-functions docs/nvidia-checked.md]
 """

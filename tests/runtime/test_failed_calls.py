@@ -86,7 +86,7 @@ def test_the_error_names_the_call_whose_result_it_was_given():
 
 def test_the_error_names_a_back_end_that_lacks_the_function():
     with pytest.raises(Error) as caught:
-        check((hip.hipErrorNotSupported,) if BACKEND == "rocm" else hip.hipGraphicsUnregisterResource(None))
+        check(hip.hipGraphicsUnregisterResource(None) if BACKEND == "cpu" else (hip.hipErrorNotSupported,))
     hip.hipGetLastError()
     assert (f"The {BACKEND} back end does not support" in str(caught.value)) == (BACKEND != "rocm")
 

@@ -93,8 +93,9 @@ cdef class Struct(Pointer):
     def allocate(cls, count=1):
         """allocate($type, count=1)\n--\n\nThe first of an array of `count` structs that are all zero."""
         cdef Layout layout = layout_of(cls)
-        if not 1 <= count <= MAX_SCRATCH // layout.size:
-            raise ValueError(f"{cls.__name__}.allocate() argument 'count': it must be 1 to {MAX_SCRATCH // layout.size}")
+        most = MAX_SCRATCH // layout.size
+        if not 1 <= count <= most:
+            raise ValueError(f"{cls.__name__}.allocate() argument 'count': it must be 1 to {most}")
         cdef Struct made = new_instance(cls)
         allocate(made, layout, count)
         return made

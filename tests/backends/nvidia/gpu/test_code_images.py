@@ -36,7 +36,7 @@ def test_python_numbers_take_the_declared_types(make):
     function, out = function_of(make()), on_device(np.zeros(1))
     signature = nvidia.kernel_signature(int(function))
     assert [(offset, size) for offset, size, _ in signature] == PLACES
-    assert [kind for *_, kind in signature[1:]] == ["integer", "float", "value", "float", "integer"]
+    assert [kind for *_, kind in signature[1:]] == ["integer", "float", "record", "float", "integer"]
     launch(function, 1, out, -1, 20, hip.float4(0, 0, 0, 300), 4000, 50000)
     same(on_host(out), [54319])
 

@@ -143,7 +143,8 @@ def python_command(root):
     machines = Path(re.search(r"/\S*/ld-linux\S*", Path("/proc/self/maps").read_text())[0])
     loader = max([machines, *(file for folder in own for file in folder.glob("ld-linux*"))], key=_glibc_version)
     pythons = Path(sys.base_prefix, "lib")
-    folders = [*[pythons, machines.parent] * (loader == machines), *own, *root.glob("usr/lib/llvm-*/lib"), pythons]
+    first = [pythons, machines.parent] if loader == machines else []
+    folders = [*first, *own, *root.glob("usr/lib/llvm-*/lib"), pythons]
     return [str(loader), "--argv0", sys.executable, "--library-path", ":".join(map(str, folders)), sys.executable]
 
 

@@ -1,7 +1,8 @@
 """Making the loaded HIP runtime answer to the name `libamdhip64.so`.
 
 Up to ROCm 7.2, hiprtc opens the runtime by that name to ask for the current device, whenever it links and whenever it
-compiles with no target. Only a development package installs the name, and it may lead to another ROCm's runtime.
+compiles with no target. So does `hipGetProcAddress`.
+Only a development package installs the name, and it may lead to another ROCm's runtime.
 
 When the dynamic linker searches for a name and arrives at a file that is already loaded, it adds the name to that
 library for good. So one search that ends at a temporary link to the runtime is enough.

@@ -11,7 +11,7 @@ import os
 from collections.abc import Callable
 
 from hip._imports import revive
-from hip._loader import discovery, rocm, selection
+from hip._loader import discovery, known_faults, rocm, selection
 from hip._loader.catalogue import Entry
 from hip._loader.guard import Guard
 
@@ -127,6 +127,9 @@ class Library:
         except discovery.NotFound as error:
             raise RuntimeError(f"{function}: {error}\n{_ADVICE}") from None
         guard.check(function)
+        if self.override() is None and known_faults.crashes(function, library):
+            return self.entry.not_supported
+        known_faults.prepare(function, library)
         for candidate in (*guard.symbols(function), symbol):
             if address := discovery.symbol_address(library, candidate):
                 return address

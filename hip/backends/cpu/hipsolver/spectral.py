@@ -27,9 +27,11 @@ def _eigen(kind: int, job: str, uplo: str, a: Array, b: Array | None, w: Array, 
     n, is_complex = len(a), a.dtype.kind == "c"
     matrices = [a] if b is None else [a, b]
     if _converges(w, status, *(each[triangle(uplo, n)] for each in matrices)):
-        spaces = [Workspace(a.dtype), *[Workspace(w.dtype)] * is_complex, Workspace(status.dtype)]
+        real_space = [Workspace(w.dtype)] if is_complex else []
+        spaces = [Workspace(a.dtype), *real_space, Workspace(status.dtype)]
+        problem_type = [] if b is None else [kind]
         name = ("he" if is_complex else "sy") + ("evd" if b is None else "gvd")
-        fortran.call(a.dtype, name, *[kind] * (b is not None), job, uplo, n, *matrices, w, *spaces, status)
+        fortran.call(a.dtype, name, *problem_type, job, uplo, n, *matrices, w, *spaces, status)
 
 
 def _problem(call: Operands) -> tuple[Any, ...]:
@@ -67,7 +69,7 @@ def _svd(job_u: str, job_v: str, a: Array, s: Array, u: Array | None, vh: Array 
     if _converges(s, status, a):
         unused = np.zeros((1, 1), a.dtype)
         vectors = [unused if each is None else each for each in (u, vh)]
-        real_space = [np.empty(5 * len(s) + 1, s.dtype)] * (a.dtype.kind == "c")
+        real_space = [np.empty(5 * len(s) + 1, s.dtype)] if a.dtype.kind == "c" else []
         fortran.call(a.dtype, "gesvd", job_u, job_v, *a.shape, a, s, *vectors, Workspace(a.dtype), *real_space, status)
 
 

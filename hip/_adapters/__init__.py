@@ -13,7 +13,7 @@ Result = tuple[Any, ...]
 Call = Callable[..., Result]
 T = TypeVar("T")
 
-STREAM_LEGACY, STREAM_PER_THREAD = 1, 2
+STREAM_PER_THREAD = 2
 
 
 def address_of(handle: Any) -> int:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from _thread import get_ident
 from typing import Any
 
-from hip import chip, hip
-from hip._adapters import STREAM_LEGACY, STREAM_PER_THREAD, Call, Result, address_of, effective_stream, graphs
-from hip._loader import selection
+from hip import hip
+from hip._adapters import STREAM_PER_THREAD, Call, Result, address_of, effective_stream, graphs
 from hip._runtime import core, lifetimes
 
 TABLE = "captures"  # by the address of the graph that is being captured
@@ -73,15 +72,6 @@ def destroy_stream(call: Call, **given: Any) -> Result:
     if not result[0]:
         _finish(graph, has_graph=False)
     return result
-
-
-def update_dependencies(call: Call, **given: Any) -> Result:
-    """The default stream is never captured. ROCm reads through its handle instead of saying so."""
-    stream = given["stream"]
-    is_default = isinstance(stream, core.Pointer | int | None) and int(stream or 0) in (0, STREAM_LEGACY)
-    if is_default and selection.backend() is None and chip._library.override() is None:
-        return (hip.hipErrorIllegalState,)
-    return call(**given)
 
 
 def copy(call: Call, **given: Any) -> Result:

@@ -176,7 +176,7 @@ def committed_plan(name):
 
 def form(function):
     """Of each parameter: its name, whether it is a result, whether it is written, and whether its size is checked."""
-    checked = {check["slot"] for check in function.checks}
+    checked = {check.slot for check in function.checks}
     return [(p.name, p.is_output and p.need, p.written, p.slot in checked) for p in function.params]
 
 

@@ -9,6 +9,7 @@ from codegen.cuda.cuda_on_hip.surface import PACKAGE, shared_graphics_types
 from codegen.emit.stubs import StubWriter
 from codegen.plan.functions import FunctionPlan, ParamPlan
 from codegen.plan.library import LibraryPlan
+from codegen.plan.records import RecordPlan
 from codegen.plan.schema import Alias, Entry, Function, Value
 
 _UNLISTED = ("__all__", "HIP_PYTHON", "hip", "hip_python_mod", "sizeof")
@@ -48,6 +49,11 @@ class CudaStubWriter(StubWriter):
     def function(self, plan: FunctionPlan) -> Iterator[str]:
         if isinstance(self.entries.get(plan.function.name), Function | TwoForms):
             yield from super().function(plan)
+
+    def record(self, name: str, plan: RecordPlan) -> Iterator[str]:
+        yield from super().record(name, plan)
+        if name == "cudaDeviceProp":
+            yield "    @property\n    def gcnArchName(self) -> str: ..."
 
     def body(self) -> Iterator[str]:
         yield from super().body()

@@ -105,7 +105,7 @@ extern "C" __global__ void many(double *out, int a, float b, double c, char d, P
 
 
 @pytest.mark.parametrize(
-    ("architecture", "expected"), [("sm_90", "iiffivvi"), ("compute_90", "iiffivvi"), ("sm_100", "piffivvi")]
+    ("architecture", "expected"), [("sm_90", "iiffirri"), ("compute_90", "iiffirri"), ("sm_100", "piffirri")]
 )
 def test_the_kinds_of_parameters_are_read_from_what_nvrtc_emits(cuda, architecture, expected):
     module, name = c_void_p(), ctypes.c_char_p(b"many")

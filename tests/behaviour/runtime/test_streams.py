@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from hip import check, hip
+from tests.support.backend import ON_ROCM
 from tests.support.kernels import DEFAULT, Status, on_device, on_host, same
 from tests.support.queues import held
 
@@ -61,6 +62,10 @@ def test_the_null_stream_and_a_blocking_one_wait_for_each_other(blocking, null_f
 
 
 def test_a_non_blocking_stream_passes_the_null_stream(stream):
+    if ON_ROCM:
+        # Streams of one priority share four hardware queues, so every fourth one waits behind the null stream.
+        _, highest = check(hip.hipDeviceGetStreamPriorityRange())
+        stream = check(hip.hipStreamCreateWithPriority(hip.hipStreamNonBlocking, highest))
     memory = on_device(np.zeros(4, "u1"))
     check(hip.hipMemsetAsync(memory, 1, 4, stream))
     check(hip.hipStreamSynchronize(stream))

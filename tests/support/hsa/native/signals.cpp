@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
+#include <cstdlib>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -14,6 +15,7 @@ namespace {
 
 // A program may also write a signal's memory directly, which notifies nobody, so each wait polls as well.
 constexpr std::chrono::milliseconds polling_interval{20};
+constexpr std::chrono::seconds longest_wait_at_exit{2};
 
 struct Handler {
   hsa_signal_t signal;
@@ -32,6 +34,7 @@ struct Signals {
   std::mutex mutex;
   std::list<Waiter*> waiters;
   std::list<Handler> handlers;
+  int unfinished_handlers = 0;
 };
 
 amd_signal_t& fields(hsa_signal_t signal) { return *reinterpret_cast<amd_signal_t*>(signal.handle); }
@@ -60,11 +63,26 @@ void run_handlers() {
     });
     Handler& handler = due.front();
     bool stays = handler.function(hsa_signal_load_relaxed(handler.signal), handler.argument);
-    if (stays) {
+    {
       std::lock_guard lock(all.mutex);
-      all.handlers.push_back(handler);
+      if (stays) all.handlers.push_back(handler);
+      else all.unfinished_handlers--;
     }
+    wake_ready_waiters();
   }
+}
+
+// HIP's handler wakes the program before it has released its commands, and HIP's exit handlers do not wait for it.
+// On a busy machine it would then use deleted objects. A host function may block for good, so the wait has a limit.
+void finish_handlers() {
+  auto& all = immortal<Signals>();
+  wait_until([&] { return all.unfinished_handlers == 0; }, std::chrono::nanoseconds(longest_wait_at_exit).count());
+}
+
+void start_handlers() {
+  std::thread(run_handlers).detach();
+  // Exit handlers run in reverse order, so this one comes before those of HIP, which has started by now.
+  std::atexit(finish_handlers);
 }
 
 }  // namespace
@@ -168,11 +186,12 @@ hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t signal, hsa_signal_con
 hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t signal, hsa_signal_condition_t condition,
                                           hsa_signal_value_t operand, hsa_amd_signal_handler function, void* argument) {
   static std::once_flag started;
-  std::call_once(started, [] { std::thread(run_handlers).detach(); });
+  std::call_once(started, start_handlers);
   auto& all = immortal<Signals>();
   {
     std::lock_guard lock(all.mutex);
     all.handlers.push_back({signal, condition, operand, function, argument});
+    all.unfinished_handlers++;
   }
   wake_ready_waiters();
   return HSA_STATUS_SUCCESS;

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <chrono>
 #include <condition_variable>
-#include <cstdlib>
 #include <list>
 #include <mutex>
 #include <thread>
@@ -72,17 +71,18 @@ void run_handlers() {
   }
 }
 
-// HIP's handler wakes the program before it has released its commands, and HIP's exit handlers do not wait for it.
-// On a busy machine it would then use deleted objects. A host function may block for good, so the wait has a limit.
+// When a thread ends, HIP flushes its per-thread stream and deletes it without waiting for the signal's handler, which
+// then uses the deleted stream. So an ending thread waits for the handlers whenever it rings a doorbell.
+thread_local bool thread_is_ending = false;
+
+struct EndOfThread {
+  ~EndOfThread() { thread_is_ending = true; }
+};
+
+// A host function may block for good, so the wait has a limit.
 void finish_handlers() {
   auto& all = immortal<Signals>();
   wait_until([&] { return all.unfinished_handlers == 0; }, std::chrono::nanoseconds(longest_wait_at_exit).count());
-}
-
-void start_handlers() {
-  std::thread(run_handlers).detach();
-  // Exit handlers run in reverse order, so this one comes before those of HIP, which has started by now.
-  std::atexit(finish_handlers);
 }
 
 }  // namespace
@@ -164,7 +164,10 @@ void hsa_signal_store_relaxed(hsa_signal_t signal, hsa_signal_value_t value) {
 }
 
 void hsa_signal_store_screlease(hsa_signal_t signal, hsa_signal_value_t value) {
+  // This is constructed after HIP's thread-local state, so it is destroyed before it.
+  thread_local EndOfThread end_of_thread;
   hsa_signal_store_relaxed(signal, value);
+  if (thread_is_ending) finish_handlers();
 }
 
 void hsa_signal_add_relaxed(hsa_signal_t signal, hsa_signal_value_t value) {
@@ -186,7 +189,7 @@ hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t signal, hsa_signal_con
 hsa_status_t hsa_amd_signal_async_handler(hsa_signal_t signal, hsa_signal_condition_t condition,
                                           hsa_signal_value_t operand, hsa_amd_signal_handler function, void* argument) {
   static std::once_flag started;
-  std::call_once(started, start_handlers);
+  std::call_once(started, [] { std::thread(run_handlers).detach(); });
   auto& all = immortal<Signals>();
   {
     std::lock_guard lock(all.mutex);

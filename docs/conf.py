@@ -13,8 +13,8 @@ import support_page  # noqa: E402
 
 from codegen.files import write_if_changed  # noqa: E402
 
-reference_pages.write(HERE / "reference")
-write_if_changed(HERE / "reference" / "back-ends.md", support_page.page())
+reference_pages.write(HERE / "reference" / "generated")
+write_if_changed(HERE / "reference" / "generated" / "back-ends.md", support_page.page())
 
 project = "hip-bindings"
 release = hip.__version__

@@ -1,6 +1,6 @@
 """Runs every test that can use an NVIDIA GPU. Only those of cuda.core download anything. Arguments go to pytest.
 
-python -m tools.on_nvidia [--checked-functions docs/nvidia-checked.md]
+python -m tools.on_nvidia [--checked-functions docs/reference/nvidia-checked.md]
 """
 
 import os

@@ -1,4 +1,7 @@
-"""Reading `annotations/<library>.toml`, and matching its rules to functions. `docs/architecture.md` has the format."""
+"""Reading `annotations/<library>.toml`, and matching its rules to functions.
+
+`docs/internals/architecture.md` has the format.
+"""
 
 from __future__ import annotations
 

@@ -92,7 +92,7 @@ def test_the_soname_follows_the_headers_version(name, version, soname):
 
 
 def test_the_manuals_table_of_generations():
-    page = (ROOT / "docs/rocm-versions.md").read_text()
+    page = (ROOT / "docs/reference/rocm-versions.md").read_text()
     rows = re.findall(r"^\| [\d.]+ \| (\d+\.\d+) \|[^|]*((?:\| \d+ )+)\|$", page, re.M)
     counted = {}
     for rocm, store in generations.known().items():

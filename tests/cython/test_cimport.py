@@ -95,7 +95,7 @@ def test_it_builds_beside_the_real_headers(tmp_path, language):
 
 
 def test_the_manuals_examples_run(tmp_path):
-    blocks = re.findall(r"^```cython\n(.*?)^```$", (ROOT / "docs/cython.md").read_text(), re.M | re.S)
+    blocks = re.findall(r"^```cython\n(.*?)^```$", (ROOT / "docs/guide/cython.md").read_text(), re.M | re.S)
     program = """
         import user
         from hip import check, hip

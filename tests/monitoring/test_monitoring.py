@@ -100,5 +100,5 @@ def test_the_real_library_gives_its_version_and_its_status():
 
 
 def test_the_manuals_few_lines(over_stand_in):
-    (program,) = re.findall(r"^```py\n(.*?)^```$", (ROOT / "docs/monitoring.md").read_text(), re.M | re.S)
+    (program,) = re.findall(r"^```py\n(.*?)^```$", (ROOT / "docs/guide/monitoring.md").read_text(), re.M | re.S)
     assert python(program, **over_stand_in())[1] == f"Radeon RX 7900 XTX 0 {24 * GIB} 0 41 []"

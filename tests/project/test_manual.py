@@ -11,7 +11,7 @@ from tests.support.processes import run
 
 PAGES = {
     path.name: blocks
-    for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+    for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*/*.md"))]
     if (blocks := re.findall(r"^```python\n(.*?)^```$", path.read_text(), re.M | re.S))
 }
 
@@ -28,5 +28,5 @@ def test_page(page, tmp_path):
 
 
 def test_the_readme_links_every_page():
-    linked = set(re.findall(r"\(docs/([\w-]+\.md)", (ROOT / "README.md").read_text()))
-    assert linked == {path.name for path in (ROOT / "docs").glob("*.md")} - {"index.md"}
+    linked = set(re.findall(r"\(docs/\w+/([\w-]+\.md)", (ROOT / "README.md").read_text()))
+    assert linked == {path.name for path in (ROOT / "docs").glob("*/*.md")}

@@ -11,7 +11,7 @@ from tests.support.processes import run
 
 @pytest.mark.unsanitized
 def test_the_manuals_set_up_for_pytest_fails_the_tests_that_it_should(tmp_path):
-    set_up = re.search(r"```python\n(.*?)```", (ROOT / "docs/testing.md").read_text(), re.S)[1]
+    set_up = re.search(r"```python\n(.*?)```", (ROOT / "docs/guide/testing.md").read_text(), re.S)[1]
     (tmp_path / "conftest.py").write_text(set_up)
     (tmp_path / "test_user.py").write_text(
         "from tests.support.kernels import *\n"

@@ -17,7 +17,7 @@ def test_the_recording_is_of_this_census():
 
 @pytest.mark.parametrize("backend", ["rocm", "cpu"])
 def test_the_manual_counts_what_is_supplied_and_names_the_rest(backend):
-    manual = (ROOT / "docs" / "cuda-kernels.md").read_text()
+    manual = (ROOT / "docs/reference/cuda-kernels.md").read_text()
     everything, present = census.functions(), supplied.functions(backend)
     assert len(present) >= 0.95 * len(everything)
     assert f"{len(present):,}" in manual and f"{len(everything):,}" in manual

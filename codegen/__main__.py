@@ -92,6 +92,18 @@ def _undecided(options: argparse.Namespace) -> None:
                 print(f"{name}: {', '.join(function.undecided)}")
 
 
+def _unsummarized(options: argparse.Namespace) -> None:
+    from codegen.plan import summaries
+
+    store = storage.Store()
+    for library in catalogue.select(catalogue.load(), options.libs):
+        if library.name in (options.libs or [library.name]):
+            found = summaries.of_library(store[library.name])
+            for name in summaries.signatures(store[library.name]):
+                if name not in found.functions:
+                    print(name)
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="python -m codegen", description="Generates hip-bindings.")
     commands = parser.add_subparsers(required=True, metavar="command")
@@ -136,6 +148,9 @@ def _parser() -> argparse.ArgumentParser:
         "undecided", parents=[shared], help="list the pointers that no annotation speaks of"
     )
     undecided.set_defaults(run=_undecided)
+
+    unsummarized = commands.add_parser("unsummarized", parents=[shared], help="list the functions with no summary")
+    unsummarized.set_defaults(run=_unsummarized)
     return parser
 
 

@@ -6,10 +6,8 @@
 from __future__ import annotations
 
 import dataclasses
-import fnmatch
 import re
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +15,7 @@ from codegen.description import model
 from codegen.description.catalogue import read_toml
 from codegen.description.ctype import CType, Pointer, base
 from codegen.errors import GenerationError
+from codegen.plan.globs import matcher, select
 
 FOLDER = Path(__file__).parents[1] / "annotations"
 ROLES = ("in", "out", "result", "optional", "inout", "scalar", "address", "kernel_params", "kernel_extra")
@@ -110,28 +109,6 @@ class Annotations:
     problems: list[str] = field(default_factory=list)  # the annotations that fit nothing in this description
 
 
-def expand(pattern: str) -> list[str]:
-    braces = re.search(r"\{([^{}]*)\}", pattern)
-    if not braces:
-        return [pattern]
-    before, after = pattern[: braces.start()], pattern[braces.end() :]
-    return [each for choice in braces[1].split(",") for each in expand(before + choice + after)]
-
-
-@cache
-def _matcher(pattern: str) -> re.Pattern[str]:
-    return re.compile("|".join(map(fnmatch.translate, expand(pattern))))
-
-
-def _select(patterns: str, names: list[str], problems: list[str]) -> set[str]:
-    chosen: set[str] = set()
-    for pattern in patterns.split():
-        if not (found := set(filter(_matcher(pattern).match, names))):
-            problems.append(f"no function matches {pattern!r}")
-        chosen |= found
-    return chosen
-
-
 def _is_memory(type_: CType, scope: model.Description, types: dict[str, TypeNote]) -> bool:
     """A pointer that is no handle."""
     resolved = scope.resolve(type_)
@@ -150,16 +127,16 @@ def _targets(
     if key != WRITABLE:
         name, dot, path = key.partition(".")
         named = (p for p in function.params if dot or not memory_only or _is_memory(p.type, scope, types))
-        return [p.name + dot + path for p in named if _matcher(name).match(p.name)]
+        return [p.name + dot + path for p in named if matcher(name).match(p.name)]
     return [
         p.name for p in function.params if isinstance(t := p.type, Pointer) and scope.sizeof(t.to) and not t.to.const
     ]
 
 
 def _apply(rule: dict[str, Any], scope: model.Description, into: Annotations) -> None:
-    names, label = list(scope.functions), rule["functions"].split()[0]
-    chosen = _select(rule.pop("functions"), names, into.problems)
-    chosen -= _select(rule.pop("except", ""), names, into.problems)
+    names, label = scope.functions, rule["functions"].split()[0]
+    chosen = select(rule.pop("functions"), names, into.problems)
+    chosen -= select(rule.pop("except", ""), names, into.problems)
     notes = {name: into.functions[name] for name in names if name in chosen}
     for key in _FUNCTION_KEYS:
         if key in rule:

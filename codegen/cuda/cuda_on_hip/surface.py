@@ -11,7 +11,7 @@ from typing import Any
 from codegen import cuda
 from codegen.description import catalogue, ctype, model
 from codegen.description.storage import Store
-from codegen.plan.annotations import expand
+from codegen.plan.globs import expand
 
 PACKAGE = "hip_python_as_cuda"
 OLDER = "_v12"  # ends the name of a declaration's CUDA 12 form

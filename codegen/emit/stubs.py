@@ -137,7 +137,12 @@ class StubWriter:
                 f"def set_{field.name}(self, i: int, value: {taken}) -> None: ...",
             ]
         params += self.keywords
-        yield f"class {name}({self.bases}.Struct):"
+        if name == "dim3":
+            # Type checkers know the length only of a tuple, and they need it to accept `(f, *grid, *block, ...)`.
+            yield f"class {name}({self.bases}.Struct, tuple[int, int, int]):  # type: ignore[misc]"
+            members.append(f"def __new__(cls, *values: Any, **named: Any) -> {name}: ...")
+        else:
+            yield f"class {name}({self.bases}.Struct):"
         yield textwrap.indent("\n".join([f"def __init__({', '.join(params)}) -> None: ...", *members]), "    ")
 
     def declaration(self, each: model.Declaration) -> Iterator[str]:
@@ -161,6 +166,8 @@ class StubWriter:
             yield f"def {each.name}({params}) -> {self.given(values.of(each.result))}: ..."
 
     def reference(self, name: str, target: names.Reference) -> str:
+        if name == target.name and target.module != self.plan.module:
+            return f"from {target.module} import {name} as {name}"
         scope = self.plan.scope
         kind = ": TypeAlias"
         if target.name in scope.members:

@@ -3,6 +3,8 @@
 import re
 import sys
 
+import pytest
+
 from codegen.description import catalogue
 from codegen.files import ROOT
 from tests.support.processes import run
@@ -19,6 +21,21 @@ reveal_type(check(hiprtc.hiprtcGetCode(8)))
 hip.hipStreamQuery(check(hip.hipEventCreate()))
 hipblas.hipblasSscal(None, "3", 2.0, None, 1)
 hip.hipGetDeviceProperties()
+"""
+
+LAUNCHES = """
+from hip import hip
+from hip_python_as_cuda.bindings import driver, runtime
+
+def launch(f: hip.hipFunction_t, g: driver.CUfunction, stream: hip.hipStream_t) -> None:
+    grid, block = (2, 1, 1), (64, 1, 1)
+    hip.hipModuleLaunchKernel(f, *grid, *block, 0, stream, (1, 2.0), None)
+    driver.cuLaunchKernel(g, *grid, *block, 0, 0, ((1,), (None,)), 0)
+    blocks, threads = hip.dim3(2), hip.dim3(x=8, y=8)
+    hip.hipModuleLaunchKernel(f, *blocks, *threads, 0, stream, (1, 2.0), None)
+    hip.hipModuleLaunchKernel(f, *blocks, *block, sharedMemBytes=0, stream=None, kernelParams=None, extra=(1,))
+    driver.cuLaunchKernel(g, *runtime.dim3(), *threads, 0, 0, 0, 0)
+    hip.hipModuleLaunchKernel(f, *blocks, *threads, stream, (1, 2.0), None)  # This lacks the shared memory's size.
 """
 
 
@@ -42,3 +59,12 @@ def test_what_mypy_makes_of_a_program(tmp_path):
         "bytes",
     ]
     assert re.findall(r"program.py:(\d+): error", lines) == ["10", "11", "12"]
+
+
+@pytest.mark.parametrize("checker", [["mypy"], ["pyright", "--pythonpath", sys.executable]], ids=["mypy", "pyright"])
+def test_a_launch_may_unpack_its_grid_and_block(checker, tmp_path):
+    (tmp_path / "program.py").write_text(LAUNCHES)
+    command = [sys.executable, "-m", *checker, tmp_path / "program.py"]
+    # The setting stops pyright's launcher from asking PyPI for a newer version.
+    lines = run(command, cwd=ROOT, check=False, PYRIGHT_PYTHON_IGNORE_WARNINGS=1).stdout
+    assert set(re.findall(r"program.py:(\d+)[-:\d ]* error", lines)) == {"13"}, lines

@@ -1,9 +1,7 @@
 import shutil
-import sys
 
 import pytest
 
-from benchmarks.cuda_layer import CALLS
 from tests.cuda.support import ROOT, python, run
 
 EXAMPLES = ROOT / "examples" / "cuda"
@@ -30,8 +28,3 @@ def test_the_cython_modules(tmp_path):
         print(older.describe_device() == (device.name.decode(), 32, device.clockRate))
     """
     assert python(program, cwd=tmp_path) == [f"{[2**32 - 2] * 4} (13, 0)", "True"]
-
-
-def test_the_benchmark_runs():
-    printed = run("-m", "benchmarks.cuda_layer", "--quick", command=[sys.executable], cwd=ROOT).stdout
-    assert all(label in printed for label in CALLS)

@@ -2,7 +2,11 @@
 
 from hip cimport chip
 
+import ctypes
+
 ctypedef int (*Synchronize)() noexcept nogil
+
+cdef size_t address = ctypes.cast(ctypes.CDLL("libamdhip64.so").hipDeviceSynchronize, ctypes.c_void_p).value
 
 
 def cimported(long count):
@@ -11,7 +15,7 @@ def cimported(long count):
             chip.hipDeviceSynchronize()
 
 
-def through_pointer(long count, size_t address):
+def through_pointer(long count):
     with nogil:
         for _ in range(count):
             (<Synchronize>address)()

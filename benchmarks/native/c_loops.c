@@ -4,6 +4,8 @@
 
 typedef int Launch(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
 typedef int Copy(void *, void *, size_t, void *);
+typedef int Record(void *, void *);
+typedef int Query(void *);
 typedef int Gemm(void *, int, int, int, int, int, float *, void *, int, void *, int, float *, void *, int);
 
 int launches(long count, Launch *launch, void *kernel, void *stream, void *x, void *y) {
@@ -17,6 +19,18 @@ int launches(long count, Launch *launch, void *kernel, void *stream, void *x, vo
 int copies(long count, Copy *copy, void *target, void *source, size_t size, void *stream) {
     int status = 0;
     while (count--) status |= copy(target, source, size, stream);
+    return status;
+}
+
+int records(long count, Record *record, void *event, void *stream) {
+    int status = 0;
+    while (count--) status |= record(event, stream);
+    return status;
+}
+
+int queries(long count, Query *query, void *handle) {
+    int status = 0;
+    while (count--) status |= query(handle);
     return status;
 }
 

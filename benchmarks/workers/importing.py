@@ -1,4 +1,7 @@
-"""Times `from hip import hip` in a fresh interpreter, then its first call, and prints the figures as JSON."""
+"""Times `from hip import hip` in a fresh interpreter, then its first call, and prints the figures.
+
+It imports nothing else, since a module that is already loaded would be missing from the time.
+"""
 
 import time
 
@@ -15,8 +18,7 @@ def main() -> None:
     imported, grown = time.perf_counter_ns(), resident() - memory
     hip.hipDeviceSynchronize()
     called = time.perf_counter_ns()
-    figures = {"from hip import hip": imported - start, "the import and a first call": called - start, "bytes": grown}
-    print(str(figures).replace("'", '"'))
+    print(imported - start, called - start, grown)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,12 @@
+"""The axpy kernel in Triton, which reads a kernel's source from its file."""
+
+import triton  # type: ignore[import-not-found]
+import triton.language as tl  # type: ignore[import-not-found]
+
+
+# Triton gives a meaning to a kernel's annotations, so this one has none.
+@triton.jit
+def axpy(x, y, a, n):  # type: ignore[no-untyped-def]
+    index = tl.arange(0, 64)
+    inside = index < n
+    tl.store(y + index, tl.load(y + index, inside) + a * tl.load(x + index, inside), inside)

@@ -4,4 +4,6 @@ import sys
 
 from hip import hipdnn
 
+# A thread that waits for this import is given the module that is replaced here.
+__getattr__ = hipdnn.__getattribute__
 sys.modules[__name__] = hipdnn

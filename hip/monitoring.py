@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -160,6 +161,9 @@ class Gpu:
         return [Process(each.pid, os.fsdecode(each.name), each.memory_usage.vram_mem) for each in found[1]]
 
 
+_starting = threading.Lock()  # AMD SMI must not be started by two threads at once
+
+
 @cache
 def _start() -> None:
     check(amdsmi.amdsmi_init(amdsmi.AMDSMI_INIT_AMD_GPUS))
@@ -167,7 +171,8 @@ def _start() -> None:
 
 def gpus() -> list[Gpu]:
     """Every AMD GPU of the machine, whatever HIP_VISIBLE_DEVICES says. It raises `hip.Error` if there is no driver."""
-    _start()
+    with _starting:
+        _start()
     handles = []
     _, sockets = check(amdsmi.amdsmi_get_socket_handles())
     for socket in sockets:

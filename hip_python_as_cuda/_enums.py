@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import itertools
 import os
 import sys
 from typing import Any
@@ -38,10 +39,10 @@ class _Inventing(enum.EnumMeta):
         if "_invented" not in vars(cls) or not _may_invent(cls):
             raise AttributeError(f"{cls.__name__} has no member {name!r}")
         if name not in cls._invented:
-            taken = {*map(int, cls._member_map_.values()), *map(int, cls._invented.values())}
-            member = cls(next(value for value in range(2**31 - 2, 0, -1) if value not in taken))
+            taken = set(map(int, cls._member_map_.values()))
+            member = cls(next(value for value in cls._unused_values if value not in taken))
             member._name_ = name
-            cls._invented[name] = member
+            cls._invented.setdefault(name, member)
         return cls._invented[name]
 
 
@@ -52,4 +53,5 @@ class _Base(enums.Enum, metaclass=_Inventing):
 def make(name: str, module: str, plan: dict[str, Any]) -> type[enums.Enum]:
     kind: Any = enums.make(name, module, plan, _Base)
     kind._invented = {}
+    kind._unused_values = itertools.count(2**31 - 2, -1)  # it gives no two threads the same number
     return kind  # type: ignore[no-any-return]

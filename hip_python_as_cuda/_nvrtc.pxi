@@ -1,5 +1,8 @@
 # NVRTC's C functions, over `_compiler.Program`. A handle is a number, so a stale one is refused.
 
+import itertools
+
+
 cdef extern from *:
     enum:
         SUCCESS "hipc_NVRTC_SUCCESS"
@@ -13,7 +16,7 @@ cdef extern from *:
 # Those of CUDA 13.0. Any of them stands for the device.
 cdef int[12] ARCHITECTURES = [75, 80, 86, 87, 88, 89, 90, 100, 103, 110, 120, 121]
 cdef dict programs = {}
-cdef size_t last_handle = 0
+cdef object new_handles = itertools.count(16, 16)
 
 
 cdef list strings(int count, const char **given):
@@ -51,7 +54,6 @@ cdef int architectures(int *all) noexcept nogil:
 cdef int create(
     size_t *made, const char *source, const char *name, int count, const char **headers, const char **names
 ) noexcept with gil:
-    global last_handle
     texts, paths = strings(count, headers), strings(count, names)
     if made == NULL:
         return INVALID_PROGRAM
@@ -59,9 +61,9 @@ cdef int create(
         return INVALID_INPUT
     from hip_python_as_cuda._compiler.program import Program
     program = Program(<bytes>source, <bytes>name if name else b"default_program", dict(zip(paths, texts)))
-    last_handle += 16
-    made[0] = last_handle
-    programs[last_handle] = program
+    handle = next(new_handles)
+    programs[handle] = program
+    made[0] = handle
     return SUCCESS
 
 

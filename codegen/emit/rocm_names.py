@@ -70,6 +70,18 @@ def _stub(plan: LibraryPlan, public: list[str]) -> str:
     return "\n".join([writer.head, *imports, "", f"__all__ = {[*public, 'has_symbol']!r}", "", *definitions, ""])
 
 
+def _c_layer_module(library: str) -> str:
+    return f"""{_GENERATED}
+import sys
+
+from hip import c{library}
+
+# A thread that waits for this import is given the module that is replaced here.
+__getattr__ = c{library}.__getattribute__
+sys.modules[__name__] = c{library}
+"""
+
+
 def files(plan: LibraryPlan, public: list[str]) -> dict[str, str]:
     """The text of each file in `rocm/bindings`. `public` are the names of the library's module in `hip`."""
     ours, name = plan.library.name, plan.library.amd_name or plan.library.name
@@ -78,5 +90,5 @@ def files(plan: LibraryPlan, public: list[str]) -> dict[str, str]:
         f"{name}.pyi": _stub(plan, public),
         f"{name}.pxd": f"{_GENERATED}\nfrom hip.{ours} cimport *\n",
         f"cy{name}.pxd": f"{_GENERATED}\nfrom hip.c{ours} cimport *\n",
-        f"cy{name}.py": f"{_GENERATED}\nimport sys\n\nfrom hip import c{ours}\n\nsys.modules[__name__] = c{ours}\n",
+        f"cy{name}.py": _c_layer_module(ours),
     }

@@ -6,7 +6,7 @@ from _thread import get_ident
 from typing import Any
 
 from hip import hip
-from hip._adapters import STREAM_PER_THREAD, Call, Result, address_of, effective_stream, graphs
+from hip._adapters import STREAM_PER_THREAD, Call, Result, address_of, effective_stream, graphs, releasing
 from hip._runtime import core, lifetimes
 
 TABLE = "captures"  # by the address of the graph that is being captured
@@ -51,26 +51,34 @@ def begin(call: Call, **given: Any) -> Result:
     return result
 
 
-def _finish(graph: int, has_graph: bool) -> None:
-    holdings = lifetimes.release(TABLE, graph)
+def _finish(graph: int, holdings: lifetimes.Holdings | None, has_graph: bool) -> None:
     if holdings is not None and (has_graph or "outlives" in holdings.objects):
-        graphs.adopt_captured(graph, [each for key, each in holdings.objects.items() if isinstance(key, int)])
+        graphs.adopt_captured(graph, [each for key, each in holdings.objects.copy().items() if isinstance(key, int)])
 
 
 def end(call: Call, **given: Any) -> Result:
+    """A failed capture's graph is destroyed and another thread may get its address, so the entry is released first."""
     stream = effective_stream(call, given)
     graph = _begun_on(stream) or capturing_graph(stream)
-    result = call(**given)
-    if not result[0] or not capturing_graph(stream):
-        _finish(graph, has_graph=not result[0])
+    holdings = lifetimes.release(TABLE, graph)
+    has_ended = False
+    try:
+        result = call(**given)
+        has_ended = not result[0] or not capturing_graph(stream)
+    finally:
+        if not has_ended:
+            lifetimes.restore(TABLE, graph, holdings)
+    if has_ended:
+        _finish(graph, holdings, has_graph=not result[0])
     return result
 
 
 def destroy_stream(call: Call, **given: Any) -> Result:
     graph = _begun_on(effective_stream(call, given))
-    result = call(**given)
+    holdings = lifetimes.entries(TABLE).get(graph)
+    result = releasing(TABLE, [graph], call, given)
     if not result[0]:
-        _finish(graph, has_graph=False)
+        _finish(graph, holdings, has_graph=False)
     return result
 
 

@@ -128,7 +128,10 @@ def unload(call: Call, **given: Any) -> Result:
     """The signatures go first, since another thread may be given the same addresses as soon as the call returns."""
     (handle,) = given.values()
     loaded = _loaded(handle)
-    forgotten = {function: signatures.known.pop(function, []) for function in loaded.functions} if loaded else {}
+    forgotten = {}
+    for function in loaded.functions.copy() if loaded else ():
+        if (signature := signatures.known.pop(function, None)) is not None:
+            forgotten[function] = signature
     try:
         return releasing(TABLE, [address_of(handle)], call, given)
     finally:

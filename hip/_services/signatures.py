@@ -20,8 +20,8 @@ other_sources: list[Callable[[int], Signature | None]] = []
 def lookup(function: int) -> Signature | None:
     if backend := selection.backend():
         return backend.kernel_signature(function)
-    if function in known:
-        return known[function]
+    if (signature := known.get(function)) is not None:
+        return signature
     for source in other_sources:
         if (signature := source(function)) is not None:
             return signature

@@ -92,8 +92,9 @@ def create_handle(stream: Any = None) -> Handle:
 
 def destroy_handle(handle: Handle) -> None:
     """Destroying it again does nothing."""
-    if not isinstance(handle, Handle) or handle._destroy.alive:
-        live(handle, "destroy_handle")._destroy()
+    if not isinstance(handle, Handle):
+        raise TypeError(f"destroy_handle: handle must be a Handle, not {type(handle).__name__}")
+    handle._destroy()
 
 
 def set_stream(handle: Handle, stream: Any) -> None:

@@ -26,10 +26,11 @@ def _read(text: str, key: str, class_: type, function: str) -> Any:
 class kernel_cache:
     """Graphs that are given the same cache, and that are equal, share one built plan for as long as it lives."""
 
-    @cached_property
+    @property
     def plans(self) -> dict[tuple[str, Hashable], list[Descriptor]]:
-        """By the graph's JSON, and by what else the plan depends on."""
-        return {}
+        """By the graph's JSON, and by what else the plan depends on. Threads that race to make it get the same one."""
+        found: dict[tuple[str, Hashable], list[Descriptor]] = vars(self).setdefault("_plans", {})
+        return found
 
     @cached_property
     def handle(self) -> dnn.Handle:
@@ -42,7 +43,7 @@ class kernel_cache:
 
     def serialize(self) -> str:
         """The graphs that it holds plans for, as JSON."""
-        return json.dumps({"graphs": list(dict.fromkeys(graph for graph, _ in self.plans))})
+        return json.dumps({"graphs": list(dict.fromkeys(graph for graph, _ in self.plans.copy()))})
 
     def deserialize(self, text: str) -> None:
         """Builds the plans of those graphs now."""

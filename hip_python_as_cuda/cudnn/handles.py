@@ -20,9 +20,13 @@ def __getattr__(name: str) -> Any:
 def find(handle: int | dnn.Handle, function: str) -> dnn.Handle:
     if isinstance(handle, dnn.Handle):
         return handle
-    if handle not in _live:
+    return _required(_live.get(handle), handle, function)
+
+
+def _required(found: dnn.Handle | None, handle: object, function: str) -> dnn.Handle:
+    if found is None:
         raise RuntimeError(f"{function}: handle {handle!r} is not a live one from create_handle")
-    return _live[handle]
+    return found
 
 
 def create_handle() -> int:
@@ -32,7 +36,8 @@ def create_handle() -> int:
 
 
 def destroy_handle(handle: int) -> None:
-    dnn.destroy_handle(_live.pop(int(find(handle, "destroy_handle"))))
+    address = int(handle) if isinstance(handle, dnn.Handle) else handle
+    dnn.destroy_handle(_required(_live.pop(address, None), handle, "destroy_handle"))
 
 
 def set_stream(handle: int, stream: Any) -> None:

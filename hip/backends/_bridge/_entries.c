@@ -32,7 +32,10 @@ static PyObject* bind(PyObject* module, PyObject* arguments) {
   if (!PyArg_ParseTuple(arguments, "sO", &symbol, &function)) return NULL;
   for (Entry* entry = entries; entry->symbol; ++entry) {
     if (strcmp(entry->symbol, symbol) != 0) continue;
-    if (!entry->function) entry->function = Py_NewRef(function);
+    // The first function stays for good, since another thread may be calling it.
+    PyObject* unbound = NULL;
+    if (__atomic_compare_exchange_n(&entry->function, &unbound, function, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+      Py_INCREF(function);
     return PyLong_FromVoidPtr((void*)entry->address);
   }
   Py_RETURN_NONE;

@@ -35,11 +35,15 @@ class Handles(Generic[T]):
         return found[0] if found else None
 
     def __getitem__(self, handle: Pointer) -> T:
-        if found := self._live.get(handle):
-            return found[0]
-        raise self._refusal(f"{handle.name} is not a live {self._kind}")
+        return self._required(handle, self._live.get(handle))[0]
 
     def destroy(self, handle: Pointer) -> T:
-        value = self[handle]
-        _destroyed.append(self._live.pop(handle, (None, None))[1])
+        """Of several threads that destroy one handle, all but one are refused."""
+        value, block = self._required(handle, self._live.pop(handle, None))
+        _destroyed.append(block)
         return value
+
+    def _required(self, handle: Pointer, found: tuple[T, object] | None) -> tuple[T, object]:
+        if found is None:
+            raise self._refusal(f"{handle.name} is not a live {self._kind}")
+        return found

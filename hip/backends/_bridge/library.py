@@ -29,11 +29,18 @@ class _Current(threading.local):
 
 
 current = _Current()
+_strings_lock = threading.RLock()  # a finalizer may call a library while its thread holds this
 
 
 @lru_cache(1024)
-def _static(text: str) -> ctypes.Array[ctypes.c_char]:
+def _c_string(text: str) -> ctypes.Array[ctypes.c_char]:
     return ctypes.create_string_buffer(text.encode())
+
+
+def _lasting_address(text: str) -> int:
+    """Threads that miss the cache together would each make a string, and it would keep only one of them alive."""
+    with _strings_lock:
+        return ctypes.addressof(_c_string(text))
 
 
 class Library:
@@ -87,7 +94,7 @@ class Library:
                 returned = function(Call(match, arguments))
                 if result[0] == "@":
                     return values[returned or self._success]
-                return ctypes.addressof(_static(returned)) if isinstance(returned, str) else returned or 0
+                return _lasting_address(returned) if isinstance(returned, str) else returned or 0
             except Exception as error:
                 raise_if_interrupted(error)
                 self.last_error = f"{symbol}: {error}"

@@ -5,16 +5,17 @@ cd "$(dirname "${BASH_SOURCE[0]}")"
 
 usage() {
     cat <<'TEXT'
-usage: ./build.sh [COMMAND] [--libs A,B] [--rocm DIR] [--sanitize] [-- ARGUMENTS]
+usage: ./build.sh [COMMAND] [--libs A,B] [--rocm DIR] [--sanitize | --free-threaded] [-- ARGUMENTS]
 
-  (no command)   generate, compile, install, and run a first example
-  test           also run the linters, mypy and pytest; ARGUMENTS go to pytest, and then only pytest runs
-  docs           also build the manual, into build/docs
-  bench          also time the calls beside hip-python's; ARGUMENTS go to the benchmark
+  (no command)     generate, compile, install, and run a first example
+  test             also run the linters, mypy and pytest; ARGUMENTS go to pytest, and then only pytest runs
+  docs             also build the manual, into build/docs
+  bench            also time the calls beside hip-python's; ARGUMENTS go to the benchmark
 
-  --libs A,B     build only these libraries, and those that they need; "cuda" names the CUDA layer
-  --rocm DIR     build from the headers in DIR/include; "none" takes the committed descriptions
-  --sanitize     with test: run the native code's tests under AddressSanitizer and UBSan
+  --libs A,B       build only these libraries, and those that they need; "cuda" names the CUDA layer
+  --rocm DIR       build from the headers in DIR/include; "none" takes the committed descriptions
+  --sanitize       with test: run the native code's tests under AddressSanitizer and UBSan
+  --free-threaded  with test: run the tests of threads and of the call path on Python 3.14t, from conda-forge
 
 PYTHON names the interpreter (default: python3). HIP_PYTHON_BACKEND names the back end that the tests use (default: cpu).
 TEXT
@@ -23,20 +24,20 @@ TEXT
 fail() { echo "error: $*" >&2; exit 2; }
 step() { printf '\n== %s\n' "$*"; }
 
-command=example sanitize=false options=()
+command=example variant= options=()
 while (($#)); do
     case $1 in
         test | docs | bench) command=$1 ;;
         --libs | --rocm) (($# > 1)) || fail "$1 needs a value"; options+=("$1=$2"); shift ;;
         --libs=* | --rocm=*) options+=("$1") ;;
-        --sanitize) sanitize=true ;;
+        --sanitize | --free-threaded) [[ -z $variant ]] || fail "$1 does not go with $variant"; variant=$1 ;;
         -h | --help) usage; exit ;;
         --) shift; break ;;
         *) usage >&2; fail "unknown argument: $1" ;;
     esac
     shift
 done
-[[ $sanitize == false || $command == test ]] || fail "--sanitize goes with test"
+[[ -z $variant || $command == test ]] || fail "$variant goes with test"
 for index in "${!options[@]}"; do
     # A relative folder is the caller's.
     case ${options[index]} in --rocm=none | --rocm=/* | --libs=*) ;; *) options[index]="--rocm=$OLDPWD/${options[index]#*=}" ;; esac
@@ -47,6 +48,13 @@ done
 
 python=$PWD/.venv/bin/python
 export PATH="$PWD/.venv/bin:$PATH"
+
+# The environment is made again if PYTHON names another interpreter than the one that it has.
+has_environment() {
+    local identity='import sys; print(sys.base_prefix, sys.version)'
+    [[ -e .venv/made && -x $python ]] || return
+    [[ -z ${PYTHON:-} || $("$PYTHON" -c "$identity" 2>/dev/null) == "$("$python" -c "$identity")" ]]
+}
 
 make_environment() {
     local base=${PYTHON:-python3}
@@ -102,25 +110,44 @@ run_checks() {
     mypy
 }
 
+# Runs pytest on the copy of the packages in build/$1, with the interpreter $2.
+test_copy() {
+    local folder=build/$1 interpreter=$2 argument arguments=()
+    shift 2
+    for argument; do
+        [[ ! -e ${argument%%::*} || $argument == /* ]] || argument=$PWD/$argument
+        arguments+=("$argument")
+    done
+    # A child process imports from its current folder first, so that must hold the copy.
+    cd "$folder"
+    "$interpreter" -m pytest -o pythonpath="$folder . aliases" -n auto "${arguments[@]}"
+}
+
 run_sanitized() {
     step "The call path, the CUDA layer and the CPU back end's runtime under AddressSanitizer and UBSan"
     "$python" -m codegen sanitize
     (($#)) || set -- tests/runtime tests/behaviour/runtime tests/behaviour/kernels/test_threads.py \
         tests/cuda/running/test_{programs,refusals}.py
-    local preload argument arguments=()
-    for argument; do
-        [[ ! -e ${argument%%::*} || $argument == /* ]] || argument=$PWD/$argument
-        arguments+=("$argument")
-    done
-    # A child process imports from its current folder first, so that must hold the instrumented packages.
-    cd build/sanitized
+    local preload
     preload="$(${CC:-cc} -print-file-name=libasan.so) $(${CXX:-c++} -print-file-name=libstdc++.so)"
     # Python itself leaves memory at exit, so leaks have a test of their own.
     LD_PRELOAD=$preload PYTHONMALLOC=malloc ASAN_OPTIONS=detect_leaks=0:quarantine_size_mb=16:allocator_may_return_null=1 \
-        pytest -o pythonpath="build/sanitized ." --capture=sys -n auto -m "not unsanitized" "${arguments[@]}"
+        test_copy sanitized "$python" --capture=sys -m "not unsanitized" "$@"
 }
 
-[[ -e .venv/made && -x $python ]] || make_environment
+run_free_threaded() {
+    step "Threads and the call path on Python 3.14t, with no GIL"
+    local base environment=$PWD/.venv/free-threaded
+    base=$("$python" -m tools.conda 'python-freethreading=3.14')
+    "$base/bin/python" -m venv --without-pip "$environment"
+    once free-threaded "Installing the Python packages for: free-threaded" \
+        "$python" -m pip --python "$environment" install --quiet --group free-threaded
+    "$python" -m codegen free-threaded "$environment/bin/python"
+    (($#)) || set -- tests/threads tests/runtime tests/behaviour/runtime
+    test_copy free-threaded "$environment/bin/python" "$@"
+}
+
+has_environment || make_environment
 command -v "${CC:-cc}" >/dev/null || [[ -n ${CC:-} ]] || fail "there is no C compiler, cc (on Debian: apt install g++)"
 install_group build
 step "Building"
@@ -131,8 +158,10 @@ case $command in
     example) run_example ;;
     test)
         install_group test
-        if $sanitize; then
+        if [[ $variant == --sanitize ]]; then
             run_sanitized "$@"
+        elif [[ $variant == --free-threaded ]]; then
+            run_free_threaded "$@"
         else
             (($#)) || run_checks
             step "pytest"

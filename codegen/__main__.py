@@ -25,9 +25,15 @@ def _build(options: argparse.Namespace) -> None:
 
 
 def _sanitize(_: argparse.Namespace) -> None:
-    from codegen.build.sanitized import build_sanitized
+    from codegen.build.copies import build_sanitized
 
     build_sanitized()
+
+
+def _free_threaded(options: argparse.Namespace) -> None:
+    from codegen.build.copies import build_free_threaded
+
+    build_free_threaded(options.python)
 
 
 def _extract(options: argparse.Namespace) -> None:
@@ -123,6 +129,12 @@ def _parser() -> argparse.ArgumentParser:
         "sanitize", help="copy the build to build/sanitized, with the sanitizers compiled in"
     )
     sanitize.set_defaults(run=_sanitize)
+
+    free_threaded = commands.add_parser(
+        "free-threaded", help="copy the build to build/free-threaded, compiled for a Python without the GIL"
+    )
+    free_threaded.add_argument("python", type=Path, help="that Python's executable")
+    free_threaded.set_defaults(run=_free_threaded)
 
     extract = commands.add_parser("extract", parents=[shared], help="describe the headers of a ROCm")
     extract.add_argument("rocm", type=Path, help="the folder that holds include/")

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import sysconfig
 import zlib
 
 from tools.debian import cached
@@ -14,8 +15,8 @@ def _unpacked(name, requirements):
         install = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-compile", "--target", target]
         subprocess.run([*install, *requirements], check=True, stdout=sys.stderr)
 
-    # Some are compiled, so they belong to one version of Python.
-    return cached(f"{name}-{sys.implementation.cache_tag}-{zlib.crc32(repr(requirements).encode()):08x}", fill)
+    # Some are compiled, so they belong to one ABI of Python.
+    return cached(f"{name}-{sysconfig.get_config_var('SOABI')}-{zlib.crc32(repr(requirements).encode()):08x}", fill)
 
 
 def amd_bindings():

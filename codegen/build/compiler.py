@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import shlex
 import sys
-import sysconfig
 from collections.abc import Iterable
 from importlib import metadata
 from pathlib import Path
 
+from codegen.build.interpreter import Interpreter
 from codegen.build.ninja import NinjaFile, relative
 from codegen.errors import GenerationError
 from codegen.targets import Target
@@ -52,9 +52,9 @@ def _users_flags(is_cpp: bool) -> list[str]:
     return _setting("CXXFLAGS" if is_cpp and "CXXFLAGS" in os.environ else "CFLAGS")
 
 
-def shared_object(target: Target, output: Path) -> Path:
+def shared_object(target: Target, output: Path, python: Interpreter) -> Path:
     if target.is_extension:
-        return output / f"{target.name.replace('.', '/')}{sysconfig.get_config_var('EXT_SUFFIX')}"
+        return output / f"{target.name.replace('.', '/')}{python.suffix}"
     return output / target.name
 
 
@@ -68,14 +68,14 @@ def _cython_command(target: Target, output: Path) -> list[str]:
     return [*program, "-M", "-X", _CYTHON_DIRECTIVES, "--module-name", target.name, "-I", relative(output), "-I", "."]
 
 
-def _compile_command(target: Target, source: Path, work: Path) -> list[str]:
+def _compile_command(target: Target, source: Path, work: Path, python: Interpreter) -> list[str]:
     is_cpp = source.suffix == ".cpp"
     command = [*_compiler(is_cpp), "-fPIC", "-fvisibility=hidden"]
     if is_cpp:
         command.append("-std=c++17")
     command += [f"-I{relative(work / 'include')}", "-iquote", "."]
     if target.is_extension:
-        command += ["-isystem", sysconfig.get_path("include"), "-DNDEBUG", "-fno-strict-aliasing", "-fwrapv"]
+        command += ["-isystem", python.include, "-DNDEBUG", "-fno-strict-aliasing", "-fwrapv"]
     return [*command, *target.flags, *_setting("CPPFLAGS"), *_users_flags(is_cpp)]
 
 
@@ -85,7 +85,7 @@ def _link_command(target: Target, objects: list[Path]) -> list[str]:
     return [*command, *map(relative, objects), *target.link_flags]
 
 
-def compile_all(targets: Iterable[Target], output: Path, work: Path, objects_folder: Path) -> None:
+def compile_all(targets: Iterable[Target], output: Path, work: Path, objects_folder: Path, python: Interpreter) -> None:
     """Brings each target's shared object in `output` up to date. `work` holds the generated sources."""
     steps = NinjaFile(objects_folder, _RULES)
     for target in targets:
@@ -96,6 +96,6 @@ def compile_all(targets: Iterable[Target], output: Path, work: Path, objects_fol
             if source.suffix == ".pyx":
                 steps.add("cython", cython_output(target, work), [source], _cython_command(target, output))
                 source = cython_output(target, work)
-            steps.add("compile", objects[-1], [source], _compile_command(target, source, work))
-        steps.add("link", shared_object(target, output), objects, _link_command(target, objects))
+            steps.add("compile", objects[-1], [source], _compile_command(target, source, work, python))
+        steps.add("link", shared_object(target, output, python), objects, _link_command(target, objects))
     steps.run()

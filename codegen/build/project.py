@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from codegen.build import compiler, source
+from codegen.build.interpreter import Interpreter
 from codegen.build.ninja import NinjaFile, relative
 from codegen.build.request import Generated, Request
 from codegen.description import catalogue
@@ -73,9 +74,9 @@ def _is_intact(result_file: Path) -> bool:
     return result_file.is_file() and all(path.is_file() for path in pickle.loads(result_file.read_bytes()).installed)
 
 
-def _remove_leftovers(request: Request, installed: set[Path]) -> None:
+def _remove_leftovers(request: Request, installed: set[Path], python: Interpreter) -> None:
     """Deletes what the last build of this interpreter installed and this one did not."""
-    manifest = request.work / f"installed-{sys.implementation.cache_tag}.txt"
+    manifest = request.work / f"installed-{python.abi}.txt"
     names = sorted(map(relative, installed))
     if manifest.is_file():
         for name in set(manifest.read_text().splitlines()) - set(names):
@@ -97,5 +98,7 @@ def build_project(
     for part in generated(request.work):
         targets += part.targets
         installed |= part.installed
-    compiler.compile_all(targets, request.output, request.work, request.work / sys.implementation.cache_tag)
-    _remove_leftovers(request, installed | {compiler.shared_object(target, request.output) for target in targets})
+    python = Interpreter.running()
+    compiler.compile_all(targets, request.output, request.work, request.work / python.abi, python)
+    installed |= {compiler.shared_object(target, request.output, python) for target in targets}
+    _remove_leftovers(request, installed, python)

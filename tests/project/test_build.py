@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from codegen.build import compiler
+from codegen.build.interpreter import Interpreter
 from codegen.errors import GenerationError
 from codegen.files import ROOT
 from codegen.targets import Target
@@ -34,7 +35,8 @@ def build(tmp_path, monkeypatch, capfd):
         with monkeypatch.context() as patch:
             for name, value in variables.items():
                 patch.setenv(name, value)
-            compiler.compile_all([Target("libtoy.so", [source])], tmp_path, tmp_path, tmp_path / "objects")
+            targets = [Target("libtoy.so", [source])]
+            compiler.compile_all(targets, tmp_path, tmp_path, tmp_path / "objects", Interpreter.running())
         return capfd.readouterr().out
 
     build.header, build.library = folder / "value.h", tmp_path / "libtoy.so"

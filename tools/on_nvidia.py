@@ -1,19 +1,14 @@
 """Runs every test that can use an NVIDIA GPU. Only those of cuda.core download anything. Arguments go to pytest.
 
-python -m tools.on_nvidia [--checked-functions docs/reference/nvidia-checked.md]
+python -m tools.on_nvidia [--checked-functions=docs/checked/nvidia.json]
 """
 
-import os
 import sys
-from pathlib import Path
 
-import pytest
+from tools import shared_suite
 
-FOLDERS = ["backends/nvidia/gpu", "behaviour", "cuda/running", "dnn", "runtime"]
-MOST_WORKERS = 12  # each has a context, and its libraries' memory, on the one GPU
+MOST_WORKERS = 12  # Each worker has a context, and its libraries' memory, on the one GPU.
 
 if __name__ == "__main__":
-    os.environ["HIP_PYTHON_BACKEND"] = "nvidia"
-    folders = [str(Path(__file__).parents[1] / "tests" / folder) for folder in FOLDERS]
-    workers = ["--numprocesses=auto", f"--maxprocesses={MOST_WORKERS}", "--dist=worksteal"]
-    sys.exit(pytest.main([*folders, *workers, "-q", "-p", "tests.support.nvidia.checked_functions", *sys.argv[1:]]))
+    tests = ["backends/nvidia/gpu", *shared_suite.FOLDERS]
+    sys.exit(shared_suite.run("nvidia", tests, [f"--maxprocesses={MOST_WORKERS}", *sys.argv[1:]]))

@@ -75,7 +75,7 @@ MAY_IMPORT = {
     "aliases": "hip hip.dnn",
     "aliases.rocm": f"""
         hip hip._version hip._runtime hip.types hip.hiprtc_pyext hip._rocm_names {C_LAYER} {PYTHON_LAYER}""",
-    "tools": "pytest rattler tomli",
+    "tools": "codegen.description hip._loader pytest rattler tomli",
 }
 
 # The modules that import a name which is computed at run time, and what they import so. These are the plug-in points:

@@ -9,12 +9,11 @@ from pathlib import Path
 
 import pytest
 
+from tools import shared_suite
 from tools.on_amd.crashes import CrashRecovery
 from tools.on_amd.report import Report
 
-ROOT = Path(__file__).parents[2]
-# These follow HIP_PYTHON_BACKEND.
-SUITE = ["behaviour", "runtime", "cuda/running", "dnn", "project/test_manual.py"]
+SUITE = [*shared_suite.FOLDERS, "project/test_manual.py"]
 
 
 def parser() -> argparse.ArgumentParser:
@@ -75,11 +74,9 @@ def main() -> int:
     for name, library in facts["libraries"].items():
         if not library["path"]:
             arguments.append(f"--missing-library={name}")
-    # pytest uses testpaths only when it starts in the project's root and is given no file.
     report = options.report.resolve()
-    os.chdir(ROOT)
-    suite = " ".join(f"tests/{each}" for each in SUITE)
-    return run(report, machine, options.timeout, [f"--override-ini=testpaths={suite}", *arguments])
+    os.chdir(shared_suite.ROOT)
+    return run(report, machine, options.timeout, [*shared_suite.pytest_options(SUITE), *arguments])
 
 
 if __name__ == "__main__":

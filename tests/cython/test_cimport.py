@@ -1,7 +1,6 @@
 """A user's Cython module, alone and beside the real headers."""
 
 import json
-import re
 import sys
 import sysconfig
 from pathlib import Path
@@ -13,7 +12,6 @@ from codegen.description import catalogue, ctype, model, storage
 from codegen.emit.c_layer import BUILT_INTO_CYTHON
 from codegen.emit.c_text import declare
 from codegen.extract import headers
-from codegen.files import ROOT
 from codegen.names import cython_name
 from tests.support.hsa import launcher
 from tests.support.processes import python, run
@@ -92,21 +90,6 @@ def test_it_builds_beside_the_real_headers(tmp_path, language):
     build(tmp_path, USER_MODULE + BESIDE, language, real_flags())
     program = "import user; print(user.agrees(), user.round_trip(b'abc'))"
     assert python(program, cwd=tmp_path, HIP_PYTHON_BACKEND="cpu") == ["True (0, b'abc')"]
-
-
-def test_the_manuals_examples_run(tmp_path):
-    blocks = re.findall(r"^```cython\n(.*?)^```$", (ROOT / "docs/guide/cython.md").read_text(), re.M | re.S)
-    program = """
-        import user
-        from hip import check, hip
-        memory, host = check(hip.hipMalloc(4)), bytearray(4)
-        check(hip.hipMemset(memory, 7, 4))
-        status = user.clear(memory, 3, None)
-        check(hip.hipMemcpyDtoH(host, memory, 4))
-        print(0 < user.free_bytes() <= check(hip.hipMemGetInfo())[1], status, list(host))
-    """
-    build(tmp_path, "\n".join(blocks), "c", [])
-    assert python(program, cwd=tmp_path, HIP_PYTHON_BACKEND="cpu") == ["True 0 [0, 0, 0, 7]"]
 
 
 def test_the_forms_of_hip_python_compile_and_run(tmp_path):

@@ -2,12 +2,12 @@
 
 import json
 import os
-import re
 import sys
 
 import pytest
 
 from codegen.files import ROOT
+from tests.support import manual
 from tests.support.processes import python, run
 from tools import debian
 
@@ -100,5 +100,5 @@ def test_the_real_library_gives_its_version_and_its_status():
 
 
 def test_the_manuals_few_lines(over_stand_in):
-    (program,) = re.findall(r"^```py\n(.*?)^```$", (ROOT / "docs/guide/monitoring.md").read_text(), re.M | re.S)
+    program = manual.program("monitoring.md", ["py"])
     assert python(program, **over_stand_in())[1] == f"Radeon RX 7900 XTX 0 {24 * GIB} 0 41 []"

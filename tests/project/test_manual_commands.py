@@ -13,6 +13,7 @@ import sys
 
 import pytest
 
+from codegen.description.catalogue import tomllib
 from codegen.files import ROOT
 from tests.support import manual
 from tests.support.processes import run
@@ -88,7 +89,7 @@ def check_command(words):
 
 
 def our_extras():
-    return set(manual.tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"])
+    return set(tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"])
 
 
 @pytest.mark.parametrize("path", manual.PATHS, ids=lambda path: path.name)

@@ -22,7 +22,11 @@ def follow(page, folder, **variables):
 
 
 def test_every_cython_block_is_built_here():
-    assert [block.file_name for block in manual.blocks("cython")] == ["device_memory.pyx", "clearing.pyx", "roundtrip.pyx"]
+    assert [block.file_name for block in manual.blocks("cython")] == [
+        "device_memory.pyx",
+        "clearing.pyx",
+        "roundtrip.pyx",
+    ]
 
 
 def test_calling_from_cython(tmp_path):

@@ -5,11 +5,12 @@ import re
 
 import pytest
 
+from codegen.description.catalogue import tomllib
 from codegen.files import ROOT
 from tests.support import manual
 from tests.support.processes import run
 
-PARSERS = {"toml": manual.tomllib.loads, "json": json.loads}
+PARSERS = {"toml": tomllib.loads, "json": json.loads}
 COMPILERS = {"c": ["cc", "-x", "c"], "cpp": ["c++", "-x", "c++"]}
 TESTED_IN_OTHER_FILES = {"python", "py", "text", "cython", "sh"}
 # A drawing is marked `none`, and Sphinx checks its own directives when it builds the manual.

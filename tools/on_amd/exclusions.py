@@ -17,7 +17,12 @@ else:
 EMULATOR_LIMITS = Path(__file__).with_name("emulator_limits.toml")
 # The tests of the libraries that a ROCm installation often lacks.
 TESTS_OF_LIBRARY = {
-    "hipblaslt": ["*/test_hipblaslt.py::*", "*::test_a_matrix_transform_*"],
+    "hipblaslt": [
+        "*/test_hipblaslt.py::*",
+        "*::test_page_with_hipblaslt*",
+        "*::test_example[[]blaslt_dense_layer.py]",
+        "*::test_a_matrix_transform_*",
+    ],
     "hipdnn": ["tests/dnn/*", "*::test_page[[]*dnn*.md]"],
     "rccl": ["*rccl*", "*::test_all_reduce_over_mpi", "*::test_a_communicator_*", "*::test_page[[]several-gpus.md]"],
 }

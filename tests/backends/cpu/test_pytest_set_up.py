@@ -5,14 +5,13 @@ import sys
 
 import pytest
 
-from codegen.files import ROOT
+from tests.support import manual
 from tests.support.processes import run
 
 
 @pytest.mark.unsanitized
 def test_the_manuals_set_up_for_pytest_fails_the_tests_that_it_should(tmp_path):
-    set_up = re.search(r"```python\n(.*?)```", (ROOT / "docs/guide/testing.md").read_text(), re.S)[1]
-    (tmp_path / "conftest.py").write_text(set_up)
+    manual.write_files("testing.md", tmp_path)
     (tmp_path / "test_user.py").write_text(
         "from tests.support.kernels import *\n"
         "def store(at): launch(kernel('extern \"C\" __global__ void k(char *x) { *x = 1; }'), 1, at)\n"

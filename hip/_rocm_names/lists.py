@@ -21,8 +21,9 @@ class _Sequence(types.Pointer):
 
     def __init__(self, pyobj: object = None) -> None:
         if isinstance(pyobj, list | tuple):
-            super().__init__(self._packed(pyobj))
-            self._size = len(pyobj) * ctypes.sizeof(self._element)
+            values = tuple(pyobj)  # another thread may change a list
+            super().__init__(self._packed(values))
+            self._size = len(values) * ctypes.sizeof(self._element)
         else:
             super().__init__(pyobj)
             self._size = host_memory(self)[1] if self else 0

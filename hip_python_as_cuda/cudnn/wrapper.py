@@ -83,7 +83,6 @@ class Graph:
         self._built, self._handle, self._heuristics = False, handle, heuristics or _HEURISTICS
         self._graph = pygraph(handle=None if isinstance(handle, str) else handle, **options)
         self._allocates_workspace = workspace_alloc
-        self._workspace: dnn.DeviceBuffer | None = None
         self._arrays: dict[int, tuple[Any, Tensor]] = {}  # by id(), which holding the array keeps unique
         self._ports: dict[str, Tensor] = {}  # by "operation::parameter"
         self._results: dict[Tensor, str] = {}
@@ -187,6 +186,13 @@ class Graph:
                 raise ValueError(f"set_io_tuples: {self._label(tensor)} is neither an input nor an output")
         self._order = found[: len(inputs)], found[len(inputs) :]
 
+    def _own_workspace(self) -> dnn.DeviceBuffer:
+        """Each thread has its own, since calls that run at once would overwrite each other's intermediate results."""
+        by_thread: dict[int, dnn.DeviceBuffer] = vars(self).setdefault("_workspaces", {})
+        if (thread := threading.get_ident()) not in by_thread:
+            by_thread[thread] = dnn.DeviceBuffer(self._graph.get_workspace_size())
+        return by_thread[thread]
+
     def _execute(self, pack: dict[Tensor, Any], results: list[Tensor], options: dict[str, Any]) -> list[Any]:
         """Returns the arrays that it has allocated for `results`."""
         # The largest input shows where the results belong, as a scalar may be on the host when the rest are not.
@@ -196,8 +202,7 @@ class Graph:
         if "workspace" not in options:
             if not self._allocates_workspace:
                 raise RuntimeError("Graph: workspace_alloc is False, so a call needs workspace")
-            self._workspace = self._workspace or dnn.DeviceBuffer(self._graph.get_workspace_size())
-            options["workspace"] = self._workspace
+            options["workspace"] = self._own_workspace()
         pack |= dict(zip(results, made, strict=True))
         self._graph.execute(pack, handle=get_default_handle() if handle == "auto" else handle, **options)
         return made

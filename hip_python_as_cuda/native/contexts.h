@@ -209,8 +209,7 @@ static hipError_t destroy_context(CUcontext handle) {
     synchronize_context(handle);  // a context whose kernel has failed can be destroyed too
     if (!stack.empty() && stack.back() == handle) TRY(pop_context(nullptr));
     std::lock_guard guard(contexts.lock);
-    contexts.live.erase(handle);
-    return hipSuccess;
+    return contexts.live.erase(handle) ? hipSuccess : hipErrorInvalidContext;
 }
 
 static hipError_t context_device(CUdevice *device, CUcontext handle = nullptr) {

@@ -153,7 +153,7 @@ static hipError_t destroy_link(CUlinkState link) {
         {
             // First, since another thread may be given the same address as soon as the link is gone.
             std::lock_guard guard(links.lock);
-            links.options.erase(link);
+            if (!links.options.erase(link)) return hipErrorInvalidHandle;  // another thread is destroying it
         }
         return hip_status(hiprtcLinkDestroy(state));
     });

@@ -33,6 +33,21 @@ def test_each_thread_has_its_own_context_and_last_error():
     together(work)
 
 
+@pytest.mark.parametrize(
+    ("make", "destroy"),
+    [
+        (lambda: driver.cuCtxCreate(None, 0, 0), driver.cuCtxDestroy),
+        (lambda: driver.cuLinkCreate(0, [], []), driver.cuLinkDestroy),
+        (lambda: driver.cuMemAlloc(64), driver.cuMemFree),
+    ],
+    ids=["context", "linker", "memory"],
+)
+def test_one_of_the_threads_that_destroy_the_same_thing_succeeds(make, destroy):
+    for _ in range(30):
+        (made,) = together(lambda _: checked(make()), 1)  # this thread's own stack of contexts stays as it was
+        assert together(lambda _, made=made: succeeds(destroy, made)).count(True) == 1
+
+
 def test_each_program_has_its_own_handle_and_is_destroyed_once():
     def create(_):
         return [checked(nvrtc.nvrtcCreateProgram(b"int x;", b"x.cu", 0, [], [])) for _ in range(300)]

@@ -116,3 +116,20 @@ def test_threads_fill_one_kernel_cache():
 
     together(rectify)
     assert len(json.loads(cache.serialize())["graphs"]) == THREADS
+
+
+def test_threads_call_one_wrapped_graph_that_passes_results_through_its_workspace():
+    single, sample = cudnn.data_type.FLOAT, np.zeros((1, 4, 4), "f4")
+    ports = {"inputs": ["clip::input"], "outputs": ["turn::Y"]}
+    with cudnn.Graph(io_data_type=single, intermediate_data_type=single, compute_data_type=single, **ports) as wrapped:
+        turned = wrapped.transpose(input=wrapped.relu(input=sample, name="clip"), permutation=[0, 2, 1], name="turn")
+        turned.set_output(True).set_stride([16, 4, 1])
+
+    def call(index):
+        values = np.random.default_rng(index).standard_normal((1, 4, 4), "f4")
+        on_the_device, result = on_device(values), on_device(sample)
+        for _ in range(ROUNDS):
+            wrapped({"clip::input": on_the_device, "turn::Y": result})
+            np.testing.assert_array_equal(on_host(result), np.maximum(values, 0).transpose(0, 2, 1))
+
+    together(call)

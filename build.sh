@@ -174,8 +174,5 @@ case $command in
         sphinx-build --fail-on-warning --quiet docs build/docs
         echo "The manual starts at build/docs/index.html"
         ;;
-    bench)
-        install_group bench
-        "$python" -m benchmarks "$@"
-        ;;
+    bench) "$python" -m benchmarks "$@" ;;
 esac

@@ -16,13 +16,14 @@ IMPORTS_IN_A_RUN = 10
 
 def measure_imports(interpreters: dict[str, str | Path], turns: int) -> timing.Run:
     script = str(Path(__file__).with_name("workers") / "importing.py")
-    run: timing.Run = {row: {} for row in IMPORT_ROWS}
+    printed: dict[str, list[list[str]]] = {contender: [] for contender in interpreters}
     for _ in range(turns):
         for contender, python in interpreters.items():
-            figures = map(float, workspace.output_of(workspace.worker(python, script, **ON_IDLE_ROCM)).split())
-            for times, figure in zip(run.values(), figures, strict=True):
-                times[contender] = min(figure, times.get(contender, figure))
-    return run
+            printed[contender].append(workspace.output_of(workspace.worker(python, script, **ON_IDLE_ROCM)).split())
+    return {
+        row: {contender: median(float(line[column]) for line in lines) for contender, lines in printed.items()}
+        for column, row in enumerate(IMPORT_ROWS)
+    }
 
 
 def times_faster(runs: list[timing.Run], row: str) -> str:

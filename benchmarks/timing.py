@@ -17,12 +17,13 @@ import sys
 import time
 import timeit
 from collections.abc import Callable, Mapping, Sequence
+from statistics import median
 from typing import Any, NamedTuple, SupportsInt
 
 Loop = Callable[[int], float]  # Makes that many calls, and returns the seconds that they took.
 Run = dict[str, dict[str, float]]  # The nanoseconds for one call, by row and then by contender.
 
-SAMPLES_IN_A_TURN = 3  # The first sample refills the caches after another contender's turn.
+SAMPLES_IN_A_TURN = 3  # The best counts, since the first refills the caches and another may be interrupted.
 BATCH = 256  # This many calls never fill a stream's queue.
 
 
@@ -110,23 +111,26 @@ def _answer(process: subprocess.Popen[str]) -> Any:
     sys.exit(f"{process.args!r} ended with status {process.wait()}")
 
 
+def _take_turns(turns: dict[str, tuple[subprocess.Popen[str], int]], seconds: float) -> dict[str, float]:
+    """The median of each contender's turns. The least would be luck where a driver's own time varies."""
+    times: dict[str, list[float]] = {contender: [] for contender in turns}
+    end = time.monotonic() + seconds
+    while True:
+        for contender, (process, index) in turns.items():
+            print(index, file=process.stdin, flush=True)
+            times[contender].append(_answer(process))
+        if time.monotonic() >= end:
+            return {contender: median(each) for contender, each in times.items()}
+
+
 def measure(workers: Sequence[Worker], seconds: float, folder: os.PathLike[str]) -> Run:
-    """One run, with the workers started in `folder`. A time is the least of its samples, since noise only adds."""
+    """One run, with the workers started in `folder`. Each row has an equal share of the time."""
     with contextlib.ExitStack() as stack:
-        turns: dict[str, list[tuple[str, subprocess.Popen[str], int]]] = {}
+        rows: dict[str, dict[str, tuple[subprocess.Popen[str], int]]] = {}
         for command, environment in workers:
             pipe = subprocess.PIPE
             process = subprocess.Popen(command, cwd=folder, env=environment, stdin=pipe, stdout=pipe, text=True)
             stack.enter_context(process)
             for index, (row, contender) in enumerate(_answer(process)):
-                turns.setdefault(row, []).append((contender, process, index))
-        run: Run = {row: {} for row in turns}
-        end = time.monotonic() + seconds
-        while True:
-            for row, times in run.items():
-                for contender, process, index in turns[row]:
-                    print(index, file=process.stdin, flush=True)
-                    sample = _answer(process)
-                    times[contender] = min(sample, times.get(contender, sample))
-            if time.monotonic() >= end:
-                return run
+                rows.setdefault(row, {})[contender] = process, index
+        return {row: _take_turns(turns, seconds / len(rows)) for row, turns in rows.items()}

@@ -30,8 +30,8 @@ This page shows which back end has each function, and where the project's tests 
 | {ABSENT} | The back end lacks the function. A call returns its library's not-supported status or, if it has none, \
 raises `RuntimeError`. |
 
-A test may expect a function to fail, so a checked function does not necessarily accept every argument. Calls from child
-processes, such as those of the examples, are not counted. The ROCm column lists the functions of ROCm 10.0, and
+A back end that has a function may still refuse some of its uses, and a test may be checking that refusal. Calls from
+child processes, such as those of the examples, are not counted. The ROCm column lists the functions of ROCm 10.0, and
 [an older ROCm](../rocm-versions.md) lacks some of them.
 """
 

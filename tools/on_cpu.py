@@ -8,4 +8,4 @@ import sys
 from tools import shared_suite
 
 if __name__ == "__main__":
-    sys.exit(shared_suite.run("cpu", ["backends/cpu/libraries", *shared_suite.FOLDERS], sys.argv[1:]))
+    sys.exit(shared_suite.run("cpu", ["backends/cpu/libraries", *shared_suite.SUITE], sys.argv[1:]))

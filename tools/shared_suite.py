@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ["behaviour", "runtime", "cuda/running", "dnn"]
+SUITE = ["behaviour", "runtime", "cuda/running", "dnn", "project/test_manual.py"]
 
 
 def pytest_options(tests: list[str]) -> list[str]:

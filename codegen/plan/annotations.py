@@ -1,6 +1,6 @@
 """Reading `annotations/<library>.toml`, and matching its rules to functions.
 
-`docs/internals/architecture.md` has the format.
+`docs/internals/annotations.md` has the format.
 """
 
 from __future__ import annotations

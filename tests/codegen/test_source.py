@@ -128,7 +128,7 @@ def test_a_wrong_folder_is_a_one_line_error(tmp_path, name):
 
 
 def test_pip_is_told_to_fetch_libclang_only_for_headers(rocm, tmp_path):
-    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE", "codegen", "hip"):
+    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE", "NOTICE", "codegen", "hip"):
         (tmp_path / name).symlink_to(ROOT / name)
     program = "from setuptools import build_meta; print(build_meta.get_requires_for_build_wheel())"
     needs = [

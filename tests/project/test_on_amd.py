@@ -13,8 +13,8 @@ import pytest
 
 from codegen.files import ROOT
 from tests.support.processes import run
-from tools.on_amd.__main__ import SUITE
 from tools.on_amd.exclusions import TESTS_OF_LIBRARY, emulator_limits
+from tools.shared_suite import SUITE
 
 START = """
 import pathlib, sys

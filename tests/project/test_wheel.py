@@ -51,7 +51,7 @@ def test_the_sdist_has_nothing_generated(dist):
     with tarfile.open(*dist.glob("*.tar.gz")) as archive:
         names = {each.name.partition("/")[2] for each in archive if each.isfile()}
     sources = "\n".join(name for name in names if ".egg-info" not in name)
-    assert "codegen/api/hip.json" in names
+    assert {"codegen/api/hip.json", "LICENSE", "NOTICE"} <= names
     assert run(["git", "check-ignore", "--stdin"], cwd=ROOT, input=sources, check=False).stdout == ""
 
 
@@ -60,6 +60,7 @@ def test_what_the_wheel_carries(wheel):
     wanted = {f"hip/{c}{name}.{end}" for name in catalogue.load() for c in ("", "c") for end in ("pxd", "pyi")}
     assert wanted | {"hip/py.typed", "hip/_runtime/core.pxd", "hip/_util/types.pxd"} <= sizes.keys()
     assert {"rocm/version.py", "rocm/bindings/cyhip.pxd", "rocm/bindings/util/types.pxd"} <= sizes.keys()
+    assert {"LICENSE", "NOTICE"} <= {name.partition(".dist-info/licenses/")[2] for name in sizes}
     assert not [name for name in sizes if name.startswith("rocm/") and "__init__.py" in name]
     assert sum(size for name, size in sizes.items() if name.startswith("hip/") and name.endswith(".so")) <= 15e6
     assert not [name for name in sizes if name.split("/")[0] in ("codegen", "cuda", "tests") or ".libs/" in name]

@@ -13,8 +13,6 @@ from tools import shared_suite
 from tools.on_amd.crashes import CrashRecovery
 from tools.on_amd.report import Report
 
-SUITE = [*shared_suite.FOLDERS, "project/test_manual.py"]
-
 
 def parser() -> argparse.ArgumentParser:
     made = argparse.ArgumentParser(
@@ -26,6 +24,7 @@ def parser() -> argparse.ArgumentParser:
     made.add_argument("--report", type=Path, default=Path("amd-report.md"), help="a new file (default: %(default)s)")
     made.add_argument("--timeout", type=int, default=300, help="seconds that one test may take (default: %(default)s)")
     made.add_argument("--emulated", action="store_true", help="leave out the tests in emulator_limits.toml")
+    made.add_argument("--checked-functions", type=Path, metavar="FILE", help="record the functions that ran, as JSON")
     return made
 
 
@@ -69,6 +68,8 @@ def main() -> int:
     if not facts["devices"]:
         sys.exit(f"{machine}\nROCm finds no device here, so no test was run.")
 
+    if options.checked_functions:
+        arguments.append(f"--checked-functions={options.checked_functions.resolve()}")
     if options.emulated:
         arguments += ["--emulated", f"--device-count={len(facts['devices'])}"]
     for name, library in facts["libraries"].items():
@@ -76,7 +77,7 @@ def main() -> int:
             arguments.append(f"--missing-library={name}")
     report = options.report.resolve()
     os.chdir(shared_suite.ROOT)
-    return run(report, machine, options.timeout, [*shared_suite.pytest_options(SUITE), *arguments])
+    return run(report, machine, options.timeout, [*shared_suite.pytest_options(shared_suite.SUITE), *arguments])
 
 
 if __name__ == "__main__":

@@ -25,3 +25,5 @@ html_theme = "furo"
 html_title = project
 html_show_copyright = False
 html_copy_source = False
+html_static_path = ["static"]
+html_css_files = ["manual.css"]

@@ -57,3 +57,8 @@ def test_links_that_sphinx_does_not_check(path):
         target = path.parent / file if file else path
         assert target.exists()
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_code_fits_the_width_of_the_built_manual():
+    in_the_manual = [block for block in manual.BLOCKS if not (ROOT / block.page).exists()]
+    assert [block.place for block in in_the_manual if max(map(len, block.code.splitlines())) > 88] == []

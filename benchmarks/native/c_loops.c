@@ -3,6 +3,7 @@
 #include <stddef.h>
 
 typedef int Launch(void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, void **, void **);
+typedef int ConfiguredLaunch(void *, void *, void **, void **);
 typedef int Copy(void *, void *, size_t, void *);
 typedef int Record(void *, void *);
 typedef int Query(void *);
@@ -13,6 +14,19 @@ int launches(long count, Launch *launch, void *kernel, void *stream, void *x, vo
     int length = 64, status = 0;
     void *arguments[] = {&x, &y, &scale, &length};
     while (count--) status |= launch(kernel, 1, 1, 1, 64, 1, 1, 0, stream, arguments, NULL);
+    return status;
+}
+
+int configured_launches(long count, ConfiguredLaunch *launch, void *kernel, void *stream, void *x, void *y) {
+    float scale = 2;
+    int length = 64, status = 0;
+    void *arguments[] = {&x, &y, &scale, &length};
+    struct {
+        unsigned grid[3], block[3], shared_bytes;
+        void *stream, *attributes;
+        unsigned attribute_count;
+    } config = {{1, 1, 1}, {64, 1, 1}, 0, stream};
+    while (count--) status |= launch(&config, kernel, arguments, NULL);
     return status;
 }
 

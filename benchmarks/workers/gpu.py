@@ -68,6 +68,10 @@ def launch_loops(library: ctypes.CDLL, launch: int, stream: Any) -> dict[str, ti
     kernel = check(hip.hipModuleGetFunction(check(hip.hipModuleLoadData(kernels.code_object())), "axpy"))
     x, y = (on_device(np.ones(LENGTH, np.float32)) for _ in range(2))
     loops = {"C": timing.c_loop(library.launches, launch, kernel, stream, x, y)}
+    if selection.choice().name == "nvidia":
+        # Most C programs call cuLaunchKernel. The back end calls this one, which is a little faster.
+        other = ctypes.CDLL("libcuda.so.1").cuLaunchKernelEx
+        loops["C, with `cuLaunchKernelEx`"] = timing.c_loop(library.configured_launches, other, kernel, stream, x, y)
     loops[OURS] = launchers.through_hip(kernel, stream, x, y)
     for loop in loops.values():
         require_result(loop, y)

@@ -4,7 +4,7 @@ import ctypes
 import os
 import struct
 import threading
-from ctypes import byref, c_size_t, c_void_p
+from ctypes import byref, c_int, c_size_t, c_void_p
 
 import pytest
 
@@ -37,17 +37,22 @@ def words(address, count):
 
 def test_packed_arguments_end_as_cuda_ends_them(cuda):
     seen = []
-    cuda.answers["cuLaunchKernel"] = lambda extra, **_: seen.extend(words(extra, 5))
+
+    def launch(config, f, kernelParams, extra):
+        seen.append((struct.unpack("7I2PI", ctypes.string_at(config, 52)), f, kernelParams, words(extra, 5)))
+
+    cuda.answers["cuLaunchKernelEx"] = launch
     assert launch_packed(cuda, 12) == 0
-    assert [seen[i] for i in (0, 1, 2, 4)] == [1, 0x7000, 2, 0]
-    assert [name for name, _ in cuda.calls] == ["cuLaunchKernel"]
-    assert list(cuda.arguments("cuLaunchKernel")[0].values())[:10] == [0xF0, 1, 2, 3, 4, 5, 6, 7, 0x50, 0]
+    assert [name for name, _ in cuda.calls] == ["cuLaunchKernelEx"]
+    ((config, function, parameters, extra),) = seen
+    assert (config, function, parameters) == ((1, 2, 3, 4, 5, 6, 7, 0x50, 0, 0), 0xF0, 0)
+    assert [extra[i] for i in (0, 1, 2, 4)] == [1, 0x7000, 2, 0]
 
 
 def test_a_padded_buffer_is_split_and_a_short_one_refused(cuda):
     seen = []
     describe_parameters(cuda, [(0, 8), (8, 4)])
-    cuda.answers["cuLaunchKernel"] = lambda kernelParams, extra, **_: (
+    cuda.answers["cuLaunchKernelEx"] = lambda kernelParams, extra, **_: (
         OUT_OF_RESOURCES if extra else seen.extend(words(kernelParams, 2))
     )
     assert (launch_packed(cuda, 16), seen) == (0, [0x7000, 0x7008])
@@ -75,8 +80,31 @@ def test_the_device_is_the_contexts_or_else_the_runtimes(cuda, failure, expected
 
 
 def test_a_launch_that_fails_for_want_of_a_context_is_made_again(cuda):
-    cuda.answers = {"cuLaunchKernel": lambda **_: 0 if cuda.arguments("cudaSetDevice") else 201}
-    assert (launch_packed(cuda, 12), len(cuda.arguments("cuLaunchKernel"))) == (0, 2)
+    cuda.answers = {"cuLaunchKernelEx": lambda **_: 0 if cuda.arguments("cudaSetDevice") else 201}
+    assert (launch_packed(cuda, 12), len(cuda.arguments("cuLaunchKernelEx"))) == (0, 2)
+
+
+@pytest.mark.parametrize(
+    ("memory_type", "is_managed", "on_device", "asks_runtime"),
+    [(2, 0, 0x7000, False), (2, 1, 0x7000, True), (2, 0, 0, True), (1, 0, 0x7000, True), (0, 0, 0, True)],
+)
+def test_the_driver_alone_describes_only_plain_device_memory(cuda, memory_type, is_managed, on_device, asks_runtime):
+    # The keys are the numbers of CU_POINTER_ATTRIBUTE_MEMORY_TYPE, _DEVICE_POINTER, _IS_MANAGED and _DEVICE_ORDINAL.
+    answers = {2: c_int(memory_type), 3: c_void_p(on_device), 8: c_int(is_managed), 9: c_int(3)}
+
+    def describe(numAttributes, attributes, data, ptr):
+        asked = (c_int * numAttributes).from_address(attributes)
+        for attribute, address in zip(asked, words(data, numAttributes), strict=True):
+            store(address, answers[attribute])
+
+    cuda.answers["cuPointerGetAttributes"] = describe
+    cuda.answers["cudaPointerGetAttributes"] = lambda **_: INVALID_VALUE
+    found = ctypes.create_string_buffer(b"\xff" * 32, 32)
+    status = cuda.hip.hipPointerGetAttributes(found, c_void_p(0x7000))
+    if asks_runtime:
+        assert status == INVALID_VALUE
+    else:
+        assert (status, struct.unpack("2i2P2i", found)) == (0, (2, 3, 0x7000, 0, 0, 0))
 
 
 def test_the_last_error_covers_the_driver_and_belongs_to_its_thread(cuda):

@@ -4,23 +4,21 @@
 
 namespace {
 
-// `call(kernelParams, extra)` calls the driver.
-template <class Call>
-hipError_t launch_with(hipFunction_t function, hipStream_t stream, void **parameters, void **extra, Call call) {
-    // Launches are the hot path, so only one that fails looks for a context.
-    auto launch = [&](void **addresses, void **packed) {
-        nv_CUresult result = call(addresses, packed);
-        return result && !has_context() && !enter_primary_context() ? call(addresses, packed) : result;
-    };
-    NullStreamOrder order(stream);
-    if (!extra) return status(launch(parameters, nullptr));
-    REQUIRE(!parameters);
+// Launches are the hot path, so only one that fails looks for a context.
+inline nv_CUresult call_driver(const nv_CUlaunchConfig &config, nv_CUfunction function, void **parameters,
+                               void **extra) {
+    nv_CUresult result = nv_cuLaunchKernelEx(&config, function, parameters, extra);
+    if (!result || has_context() || enter_primary_context()) return result;
+    return nv_cuLaunchKernelEx(&config, function, parameters, extra);
+}
+
+hipError_t launch_packed(const nv_CUlaunchConfig &config, nv_CUfunction function, void **extra) {
     PackedArguments packed;
     TRY(packed.read(extra));
     if (packed.buffer && packed.size && *packed.size) {
         void *theirs[] = {nv_CU_LAUNCH_PARAM_BUFFER_POINTER, packed.buffer, nv_CU_LAUNCH_PARAM_BUFFER_SIZE, packed.size,
                           nv_CU_LAUNCH_PARAM_END};
-        nv_CUresult result = launch(nullptr, theirs);
+        nv_CUresult result = call_driver(config, function, nullptr, theirs);
         // CUDA returns one of these if the buffer's size is not exactly that of the kernel's parameters.
         if (result != nv_CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES && result != nv_CUDA_ERROR_INVALID_VALUE) {
             return status(result);
@@ -28,8 +26,15 @@ hipError_t launch_with(hipFunction_t function, hipStream_t stream, void **parame
     }
     std::vector<void *> addresses;
     TRY(enter());
-    TRY(packed.split((nv_CUfunction)function, addresses));
-    return status(launch(addresses.data(), nullptr));
+    TRY(packed.split(function, addresses));
+    return status(call_driver(config, function, addresses.data(), nullptr));
+}
+
+inline hipError_t launch(const nv_CUlaunchConfig &config, hipFunction_t function, void **parameters, void **extra) {
+    NullStreamOrder order((hipStream_t)config.hStream);
+    if (!extra) return status(call_driver(config, (nv_CUfunction)function, parameters, nullptr));
+    REQUIRE(!parameters);
+    return launch_packed(config, (nv_CUfunction)function, extra);
 }
 
 template <class Launch>
@@ -44,10 +49,9 @@ hipError_t between_events(hipEvent_t start, hipEvent_t stop, hipStream_t stream,
 hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned int grid_x, unsigned int grid_y, unsigned int grid_z,
                                  unsigned int block_x, unsigned int block_y, unsigned int block_z,
                                  unsigned int shared_bytes, hipStream_t stream, void **parameters, void **extra) {
-    return launch_with(function, stream, parameters, extra, [&](void **addresses, void **packed) {
-        return nv_cuLaunchKernel((nv_CUfunction)function, grid_x, grid_y, grid_z, block_x, block_y, block_z,
-                                 shared_bytes, (nv_CUstream)stream, addresses, packed);
-    });
+    // With no attributes, cuLaunchKernelEx does what cuLaunchKernel does in about 100 ns less.
+    nv_CUlaunchConfig config{grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, (nv_CUstream)stream};
+    return launch(config, function, parameters, extra);
 }
 
 hipError_t hipLaunchKernel(const void *function, dim3 grid, dim3 block, void **parameters, size_t shared_bytes,
@@ -74,9 +78,7 @@ hipError_t hipDrvLaunchKernelEx(const HIP_LAUNCH_CONFIG *config, hipFunction_t f
     nv_CUlaunchConfig theirs;
     CONVERT(plain, theirs);
     theirs.attrs = attributes;
-    return launch_with(function, config->hStream, parameters, extra, [&](void **addresses, void **packed) {
-        return nv_cuLaunchKernelEx(&theirs, (nv_CUfunction)function, addresses, packed);
-    });
+    return launch(theirs, function, parameters, extra);
 }
 
 hipError_t hipLaunchKernelExC(const hipLaunchConfig_t *config, const void *function, void **parameters) {

@@ -1,3 +1,5 @@
+#include <iterator>
+
 #include "../hip.h"
 
 hipError_t hipHostMalloc(void **pointer, size_t size, unsigned int flags) {
@@ -30,8 +32,23 @@ hipError_t hipMemcpyWithStream(void *target, const void *source, size_t size, hi
     return hipStreamSynchronize(stream);
 }
 
+// The driver describes device memory faster than the runtime does. Returns false for any other memory, and in a thread
+// that has no context.
+static bool describe_device_memory(hipPointerAttribute_t &attributes, const void *pointer) {
+    nv_CUpointer_attribute asked[] = {nv_CU_POINTER_ATTRIBUTE_MEMORY_TYPE, nv_CU_POINTER_ATTRIBUTE_IS_MANAGED,
+                                      nv_CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, nv_CU_POINTER_ATTRIBUTE_DEVICE_POINTER};
+    unsigned int type = 0, is_managed = 0;
+    int device = 0;
+    void *on_device = nullptr, *answers[] = {&type, &is_managed, &device, &on_device};
+    if (nv_cuPointerGetAttributes(std::size(asked), asked, answers, (nv_CUdeviceptr)pointer)) return false;
+    if (type != nv_CU_MEMORYTYPE_DEVICE || is_managed || !on_device) return false;
+    attributes = {hipMemoryTypeDevice, device, on_device};
+    return true;
+}
+
 hipError_t hipPointerGetAttributes(hipPointerAttribute_t *attributes, const void *pointer) {
     REQUIRE(attributes);
+    if (describe_device_memory(*attributes, pointer)) return hipSuccess;
     TRY(enter());
     nv_cudaPointerAttributes theirs;
     TRY(status(nv_cudaPointerGetAttributes(&theirs, pointer)));

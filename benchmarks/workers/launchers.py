@@ -48,7 +48,7 @@ def cuda_bindings(kernel: Any, stream: Any, x: Any, y: Any) -> tuple[str, Loop]:
 
 
 def cuda_core(kernel: Any, stream: Any, x: Any, y: Any) -> tuple[str, Loop]:
-    import cuda.core as core  # type: ignore[import-not-found]
+    import cuda.core as core
 
     device = core.Device()
     device.set_current()
@@ -65,7 +65,7 @@ def cuda_core(kernel: Any, stream: Any, x: Any, y: Any) -> tuple[str, Loop]:
 
 
 def cupy(kernel: Any, stream: Any, x: Any, y: Any) -> tuple[str, Loop]:
-    import cupy  # type: ignore[import-not-found]
+    import cupy
 
     names = {
         "kernel": cupy.RawKernel(kernels.AXPY, "axpy"),
@@ -78,7 +78,7 @@ def cupy(kernel: Any, stream: Any, x: Any, y: Any) -> tuple[str, Loop]:
 
 def triton(kernel: Any, stream: Any, x: Any, y: Any) -> tuple[str, Loop]:
     import torch
-    import triton  # type: ignore[import-not-found]
+    import triton
 
     from benchmarks.workers import triton_kernel
 

@@ -1,7 +1,7 @@
 """The axpy kernel in Triton, which reads a kernel's source from its file."""
 
-import triton  # type: ignore[import-not-found]
-import triton.language as tl  # type: ignore[import-not-found]
+import triton
+import triton.language as tl
 
 
 # Triton gives a meaning to a kernel's annotations, so this one has none.

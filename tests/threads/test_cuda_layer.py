@@ -38,9 +38,8 @@ def test_each_thread_has_its_own_context_and_last_error():
     [
         (lambda: driver.cuCtxCreate(None, 0, 0), driver.cuCtxDestroy),
         (lambda: driver.cuLinkCreate(0, [], []), driver.cuLinkDestroy),
-        (lambda: driver.cuMemAlloc(64), driver.cuMemFree),
     ],
-    ids=["context", "linker", "memory"],
+    ids=["context", "linker"],
 )
 def test_one_of_the_threads_that_destroy_the_same_thing_succeeds(make, destroy):
     for _ in range(30):

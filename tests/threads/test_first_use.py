@@ -42,16 +42,18 @@ def test_threads_race_to_choose_the_back_end_and_make_their_first_calls():
             check(hip.hipMemcpyDtoH(back, memory, 64))
             check(hip.hipLaunchHostFunc(stream, seen.append, index))
             check(hip.hipStreamSynchronize(stream))
-            check(hip.hipStreamDestroy(stream))
             check(hip.hipFree(memory))
             assert count and back == bytes([index]) * 64 and seen == [index]
             assert hip.hipSetDevice(count)[0] is hip.hipErrorInvalidDevice
             assert type(stream) is hip.hipStream_t and type(properties) is hip.hipDeviceProp_t
-            return bytes(properties.name)
+            return bytes(properties.name), stream
 
-        print(len(set(together(call))))
+        names, streams = zip(*together(call))
+        from hip import hip
+        # ROCm itself can crash if a blocking stream is destroyed while another thread uses the null stream.
+        print(len(set(names)), set(together(lambda index: int(hip.hipStreamDestroy(streams[index])[0]))))
     """
-    assert in_new_process(program) == ["1"]
+    assert in_new_process(program) == ["1 {0}"]
 
 
 @pytest.mark.device_results

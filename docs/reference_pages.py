@@ -10,58 +10,75 @@ from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
-from codegen.description import catalogue
+from docstring_html import Page
+
+from codegen.description import catalogue, generations
+from codegen.emit.typedefs import usual_names
 from codegen.files import write_if_changed
+from codegen.plan import annotations as annotation_files
+from codegen.plan.values import Values
 from hip import types
 
-
-def _entry(directive: str, head: str, text: str) -> str:
-    text = "\n".join(textwrap.fill(line, 84, subsequent_indent=" " * 8) for line in text.splitlines())
-    return f".. py:{directive}:: {head}\n\n   .. code-block:: text\n\n{textwrap.indent(text, ' ' * 6)}\n"
+_TITLES = ("Functions", "Structs and handles", "Enums", "Constants", "Other names")
 
 
-def _sections(module: ModuleType) -> Iterator[tuple[str, str]]:
-    for name in sorted(module.__all__):
+def _raw(html: str) -> str:
+    """Sphinx would take minutes to parse thousands of docstrings as markup, so they are given to it as HTML."""
+    return f".. raw:: html\n\n{textwrap.indent(html, '   ')}\n"
+
+
+def _entry(directive: str, head: str, html: str) -> str:
+    return f".. py:{directive}:: {head}\n\n{textwrap.indent(_raw(html), '   ')}"
+
+
+def _typedefs(library: str) -> dict[str, str]:
+    """The name that programs write for each of the library's classes, by the class's own name."""
+    scope = generations.shipped()[library]
+    usual = usual_names(Values(scope, annotation_files.load(scope)))
+    return {kind.name: known_as.name for kind, known_as in usual.items() if kind.module == f"hip.{library}"}
+
+
+def _main_names(module: ModuleType, typedefs: dict[str, str]) -> dict[str, str]:
+    """For each name of the module, the one under which its object is described."""
+    own_names = {name: getattr(getattr(module, name), "__name__", name) for name in module.__all__}
+    return {name: typedefs[own] if typedefs.get(own) in own_names else own for name, own in own_names.items()}
+
+
+def _sections(module: ModuleType, main_names: dict[str, str], page: Page) -> Iterator[tuple[str, str]]:
+    for name in sorted(main_names, key=lambda name: (name.startswith("_"), name.lower())):
         value = getattr(module, name)
-        own_name = getattr(value, "__name__", name)
-        if own_name != name:
-            yield "Other names", f"* ``{name}`` is ``{own_name}``"
+        if main_names[name] != name:
+            yield "Other names", f"* ``{name}`` is ``{main_names[name]}``"
         elif inspect.isroutine(value):
-            yield (
-                "Functions",
-                _entry("function", f"{name}({', '.join(inspect.signature(value).parameters)})", value.__doc__ or ""),
-            )
+            head = f"{name}({', '.join(inspect.signature(value).parameters)})"
+            yield "Functions", _entry("function", head, page.docstring(value.__doc__ or ""))
         elif isinstance(value, enum.EnumMeta):
-            members = "\n".join(f"{key} = {each.value}" for key, each in value.__members__.items())  # type: ignore[var-annotated]
-            yield "Enums", _entry("class", name, members or "No members.")
+            members = [f"{key} = {each.value}" for key, each in value.__members__.items()]  # type: ignore[var-annotated]
+            yield "Enums", _entry("class", name, page.docstring(value.__doc__ or "") + page.code(members))
         elif isinstance(value, type):
-            yield "Structs and handles", _entry("class", name, value.__doc__ or "")
+            yield "Structs and handles", _entry("class", name, page.docstring(value.__doc__ or ""))
         elif not isinstance(value, enum.Enum) or value.name != name:
             yield "Constants", f"* ``{name} = {value if isinstance(value, enum.Enum) else repr(value)}``"
 
 
-def _library_page(module: ModuleType) -> str:
-    parts: dict[str, list[str]] = {
-        key: [] for key in ("Functions", "Enums", "Structs and handles", "Constants", "Other names")
-    }
-    for title, text in _sections(module):
+def _library_page(library: str, module: ModuleType) -> str:
+    main_names = _main_names(module, _typedefs(library))
+    described = [name for name, main in main_names.items() if name == main and callable(getattr(module, name))]
+    page = Page(module.__name__, described)
+    parts: dict[str, list[str]] = {title: [] for title in _TITLES}
+    for title, text in _sections(module, main_names, page):
         parts[title].append(text)
     body = [f"{title}\n{'-' * len(title)}\n\n" + "\n".join(texts) for title, texts in parts.items() if texts]
-    return (
-        "\n\n".join(
-            [f"{module.__name__}\n{'=' * 40}", f".. py:module:: {module.__name__}", module.__doc__ or "", *body]
-        )
-        + "\n"
-    )
+    head = [f"{module.__name__}\n{'=' * 40}", f".. py:module:: {module.__name__}"]
+    return "\n\n".join([*head, _raw(page.docstring(module.__doc__ or "")), *body]) + "\n"
 
 
 def _types_page() -> str:
-    entries = []
+    page, entries = Page("hip.types", types.__all__), []
     for name in types.__all__:
         kind = getattr(types, name)
-        members = {key: getattr(kind, key).__doc__ for key in vars(kind) if not key.startswith("_")}
-        lines = [f"\n{key}" + f": {' '.join(text.split())}" if text else f"\n{key}" for key, text in members.items()]
-        entries.append(_entry("class", name, "\n".join([inspect.getdoc(kind) or name, *lines])))
+        members = [(key, inspect.getdoc(getattr(kind, key)) or "") for key in vars(kind) if not key.startswith("_")]
+        entries.append(_entry("class", name, page.docstring(inspect.getdoc(kind) or "") + page.definitions(members)))
     return "hip.types\n=========\n\n.. py:module:: hip.types\n\n" + "\n".join(entries)
 
 
@@ -72,4 +89,4 @@ def write(folder: Path) -> None:
             module = importlib.import_module(f"hip.{name}")
         except ModuleNotFoundError:
             continue  # left out of this build
-        write_if_changed(folder / f"{name}.rst", _library_page(module))
+        write_if_changed(folder / f"{name}.rst", _library_page(name, module))

@@ -81,7 +81,7 @@ class Namespace(namespace.Namespace):
             return result
 
         call.__name__, call.__qualname__, call.__module__ = name, name, self._module
-        call.__doc__ = f"HIP has no counterpart, so it returns {plan['status']}."
+        call.__doc__ = plan["doc"]
         call.__signature__ = signature  # type: ignore[attr-defined]
         return call
 

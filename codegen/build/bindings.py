@@ -5,8 +5,9 @@ from __future__ import annotations
 from codegen.description import catalogue, generations
 from codegen.emit import c_header, c_layer, plan_file, python_layer, rocm_names, stubs, version
 from codegen.emit.c_text import PREFIX
+from codegen.emit.docstrings import Docstrings
 from codegen.files import ROOT
-from codegen.plan import foreign
+from codegen.plan import foreign, summaries
 from codegen.plan.library import plan_library
 from codegen.targets import Build, Target
 
@@ -27,16 +28,17 @@ def _python_layer(build: Build, name: str) -> Target:
         plan = plan_library(library, foreign.fitted(scope, committed), strict=False, unannotated=unannotated)
     else:
         plan = plan_library(library, scope)
-    entries = plan_file.own_entries(plan, build.documentation.get(name, {}))
+    docs = Docstrings(plan, summaries.of_library(scope, strict=not build.foreign), build.documentation.get(name))
+    entries = plan_file.own_entries(plan, docs)
     build.install(f"hip/_plans/{name}.jsonl", plan_file.text(plan, entries))
     public = [each for each in entries if each[0] != "_"]
-    build.install(f"hip/{name}.pyi", stubs.StubWriter(plan).text(public))
+    build.install(f"hip/{name}.pyi", stubs.StubWriter(docs).text(public))
     rocm_package = "aliases/rocm" if build.output == ROOT else "rocm"
-    for file, text in rocm_names.files(plan, public).items():
+    for file, text in rocm_names.files(docs, public).items():
         build.install(f"{rocm_package}/bindings/{file}", text)
     build.install(f"hip/c{name}.pyi", stubs.C_LAYER)
     build.install(f"hip/{name}.pxd", python_layer.pxd(plan))
-    source = build.install(f"hip/{name}.pyx", python_layer.pyx(plan))
+    source = build.install(f"hip/{name}.pyx", python_layer.pyx(plan, docs.module()))
     # GCC would note, for each wide vector type, that its ABI changed in version 4.6.
     return Target(f"hip.{name}", [source], ["-O1", "-Wno-psabi"] if name == "hip" else ["-O1"])
 

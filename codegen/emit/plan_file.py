@@ -9,8 +9,8 @@ import json
 from collections.abc import Iterator, Mapping
 
 from codegen.description import ctype, model
-from codegen.emit import docstrings, thunks
-from codegen.emit.c_text import prototype
+from codegen.emit import thunks
+from codegen.emit.docstrings import Docstrings
 from codegen.names import python_name
 from codegen.plan import names, schema
 from codegen.plan.functions import FunctionPlan
@@ -19,7 +19,7 @@ from codegen.plan.records import RecordPlan
 from codegen.plan.schema import Entry
 
 
-def function_entry(plan: FunctionPlan, scope: model.Description, documentation: str = "") -> schema.Function:
+def function_entry(plan: FunctionPlan, scope: model.Description, doc: str = "") -> schema.Function:
     second_status = plan.notes.also_succeeds
     return schema.Function(
         symbol=plan.function.name,
@@ -39,16 +39,16 @@ def function_entry(plan: FunctionPlan, scope: model.Description, documentation: 
         query=plan.notes.query,
         adapter=plan.notes.adapter,
         adapt_while=tuple(plan.notes.adapt_while),
-        doc=docstrings.of_function(plan, documentation),
+        doc=doc,
     )
 
 
-def _struct(plan: RecordPlan) -> schema.Struct:
-    size, align, doc = plan.record.size, plan.record.align, docstrings.of_record(plan)
+def _struct(plan: RecordPlan, doc: str) -> schema.Struct:
+    size, align = plan.record.size, plan.record.align
     return schema.Struct(size, align, plan.fields, plan.defaults, plan.portable, plan.complex, doc, plan.status_field)
 
 
-def _enum(enum: model.Enum, plan: LibraryPlan) -> schema.Enum:
+def _enum(enum: model.Enum, plan: LibraryPlan, doc: str) -> schema.Enum:
     library, is_status = plan.library, plan.status is not None and plan.status.name == enum.name
     return schema.Enum(
         members=names.members(plan, enum),
@@ -56,6 +56,7 @@ def _enum(enum: model.Enum, plan: LibraryPlan) -> schema.Enum:
         status=is_status,
         error_string=library.error_string if is_status and library.error_string in plan.functions else "",
         not_supported=library.not_supported if is_status else "",
+        doc=doc,
     )
 
 
@@ -75,15 +76,15 @@ def _alias(target: names.Reference, plan: LibraryPlan) -> schema.Alias:
     return schema.Alias(target.module, target.name, old_members)
 
 
-def _entries(plan: LibraryPlan, documentation: Mapping[str, str]) -> Iterator[tuple[str, Entry]]:
+def _entries(plan: LibraryPlan, docs: Docstrings) -> Iterator[tuple[str, Entry]]:
     values = plan.values
     for each in plan.scope.declarations:
         if isinstance(each, model.Enum):
-            yield each.name, _enum(each, plan)
+            yield each.name, _enum(each, plan, docs.enum(each.name))
             for member in each.members:
                 yield member, schema.Member(plan.module, each.name)
         elif isinstance(each, model.Callback):
-            yield each.name, schema.Callback(f"The C function pointer type {each.name}.")
+            yield each.name, schema.Callback(docs.callback(each.name))
         elif isinstance(each, model.Constant):
             yield each.name, _constant(each, plan)
         elif isinstance(each, model.Initializer):
@@ -91,19 +92,18 @@ def _entries(plan: LibraryPlan, documentation: Mapping[str, str]) -> Iterator[tu
             yield each.name, schema.Initializer(kind.module, kind.name, each.values)
         elif isinstance(each, model.Constructor):
             kind, params = values.of(each.result), tuple(python_name(param.name) for param in each.params)
-            doc = f"Makes a {kind.name}.\n\nC: {prototype(each)}"
-            yield each.name, schema.Constructor(kind.module, kind.name, params, doc)
+            yield each.name, schema.Constructor(kind.module, kind.name, params, docs.constructor(each))
     for name in plan.handles:
         note, is_address = values.note(name), values.of(ctype.Named(name)).kind == "pointer"
-        yield name, schema.Handle(note.stream, tuple(note.stands_for), is_address, f"A handle of the kind {name}.")
+        yield name, schema.Handle(note.stream, tuple(note.stands_for), is_address, docs.handle(name))
     for name, record in plan.records.items():
-        yield values.class_name(name), _struct(record)
+        yield values.class_name(name), _struct(record, docs.record(record))
     for name, target in names.references(plan):
         yield name, _alias(target, plan)
     for name, module in values.notes.modules.items():
         yield name, schema.Alias(module)
     for name, function in plan.functions.items():
-        yield name, function_entry(function, plan.scope, documentation.get(name, ""))
+        yield name, function_entry(function, plan.scope, docs.builtin(function))
 
 
 def indexed(own: Mapping[str, Entry], borrowed: Mapping[str, Entry]) -> str:
@@ -118,8 +118,8 @@ def indexed(own: Mapping[str, Entry], borrowed: Mapping[str, Entry]) -> str:
     return json.dumps(index, separators=(",", ":")) + "\n" + "".join(lines)
 
 
-def own_entries(plan: LibraryPlan, documentation: Mapping[str, str]) -> dict[str, Entry]:
-    return dict(_entries(plan, documentation))
+def own_entries(plan: LibraryPlan, docs: Docstrings) -> dict[str, Entry]:
+    return dict(_entries(plan, docs))
 
 
 def text(plan: LibraryPlan, own: Mapping[str, Entry], unlisted: Mapping[str, Entry] | None = None) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from codegen.description import model
 from codegen.emit import thunks
+from codegen.emit.docstrings import literal
 from codegen.plan.library import LibraryPlan
 
 
@@ -68,11 +69,11 @@ cimport hip.c{name} as c{name}
 {aliases}{_class_text(plan, bodies=False)}"""
 
 
-def pyx(plan: LibraryPlan) -> str:
+def pyx(plan: LibraryPlan, doc: str) -> str:
     name = plan.library.name
     table = thunks.table([thunks.signature(each, plan.scope) for each in plan.scope.functions.values()])
     return f'''# Generated: do not edit.
-"""The Python API of {name} {plan.scope.version}. A call returns a tuple: its status, then its results."""
+{literal(doc)}
 
 from hip._runtime.slots cimport Thunk
 

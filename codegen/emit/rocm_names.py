@@ -5,12 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 
 from codegen.description import model
+from codegen.emit.docstrings import Docstrings
 from codegen.emit.stubs import StubWriter
 from codegen.plan.functions import FunctionPlan
 from codegen.plan.library import LibraryPlan
 
 _GENERATED = "# Generated: do not edit."
 _HAS_SYMBOL = "def has_symbol(name: str | builtins.bytes | bytearray) -> bool: ..."
+
+_ERRNO_RESULTS = [
+    ("errno", "int", "The C library's `errno` if `value` is negative, and otherwise 0."),
+    ("hip_error", "int", "HIP's last error if `value` is negative, and otherwise 0."),
+]
 
 
 def _given_status(plan: LibraryPlan) -> list[str]:
@@ -37,7 +43,19 @@ def _as_amd_has_it(function: FunctionPlan, plan: LibraryPlan) -> FunctionPlan:
     return replace(function, params=params, status=plan.status if _given_status(plan) else function.status)
 
 
-def _module(plan: LibraryPlan) -> str:
+def _differing(docs: Docstrings) -> dict[str, str]:
+    """The docstring of each function whose form is not that of its namesake in `hip`."""
+    plan, library = docs.plan, docs.plan.library
+    names = {*_given_status(plan), *library.sets_errno, *library.amd_keywords} & plan.functions.keys()
+    return {
+        name: docs.of_form(
+            _as_amd_has_it(plan.functions[name], plan), _ERRNO_RESULTS if name in library.sets_errno else ()
+        )
+        for name in sorted(names)
+    }
+
+
+def _module(plan: LibraryPlan, differing: dict[str, str]) -> str:
     library = plan.library
     return f'''{_GENERATED}
 """`{plan.module}`, with the calling forms of AMD's hip-python 10."""
@@ -52,15 +70,15 @@ _fill(
     given_errno={library.sets_errno!r},
     keywords={library.amd_keywords!r},
     aliases={_callback_names(plan)!r},
+    docs={differing!r},
 )
 '''
 
 
-def _stub(plan: LibraryPlan, public: list[str]) -> str:
-    library, writer, definitions = plan.library, StubWriter(plan), [_HAS_SYMBOL]
-    differing = {*_given_status(plan), *library.sets_errno, *library.amd_keywords} & plan.functions.keys()
-    for name in sorted(differing):
-        for line in writer.function(_as_amd_has_it(plan.functions[name], plan)):
+def _stub(writer: StubWriter, public: list[str], differing: dict[str, str]) -> str:
+    plan, library, definitions = writer.plan, writer.plan.library, [_HAS_SYMBOL]
+    for name, doc in differing.items():
+        for line in writer.function(_as_amd_has_it(plan.functions[name], plan), doc):
             if name in library.sets_errno:
                 line = line.replace("-> tuple[int]", "-> tuple[int, int, int]")
             definitions.append(line)
@@ -82,12 +100,13 @@ sys.modules[__name__] = c{library}
 """
 
 
-def files(plan: LibraryPlan, public: list[str]) -> dict[str, str]:
+def files(docs: Docstrings, public: list[str]) -> dict[str, str]:
     """The text of each file in `rocm/bindings`. `public` are the names of the library's module in `hip`."""
+    plan, differing = docs.plan, _differing(docs)
     ours, name = plan.library.name, plan.library.amd_name or plan.library.name
     return {
-        f"{name}.py": _module(plan),
-        f"{name}.pyi": _stub(plan, public),
+        f"{name}.py": _module(plan, differing),
+        f"{name}.pyi": _stub(StubWriter(docs), public, differing),
         f"{name}.pxd": f"{_GENERATED}\nfrom hip.{ours} cimport *\n",
         f"cy{name}.pxd": f"{_GENERATED}\nfrom hip.c{ours} cimport *\n",
         f"cy{name}.py": _c_layer_module(ours),

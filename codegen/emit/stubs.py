@@ -6,10 +6,10 @@ import textwrap
 from collections.abc import Iterator
 
 from codegen.description import model
+from codegen.emit.docstrings import Docstrings, literal
 from codegen.names import python_name
 from codegen.plan import names
 from codegen.plan.functions import FunctionPlan, ParamPlan
-from codegen.plan.library import LibraryPlan
 from codegen.plan.records import RecordPlan
 from codegen.plan.schema import Value
 
@@ -26,13 +26,17 @@ from hip._runtime import enums as _enums
 """
 
 
+def documented(head: str, doc: str) -> str:
+    return f"{head}:\n{literal(doc, '    ')}"
+
+
 class StubWriter:
     head = _HEAD
     bases = "_core"  # where the bases of the classes are
     keywords: tuple[str, ...] = ()  # what a struct's constructor takes beside its fields
 
-    def __init__(self, plan: LibraryPlan) -> None:
-        self.plan = plan
+    def __init__(self, docs: Docstrings) -> None:
+        self.plan, self.docs = docs.plan, docs
         self.imports: set[str] = set()
 
     def name(self, module: str, name: str) -> str:
@@ -41,19 +45,24 @@ class StubWriter:
         self.imports.add(module)
         return f"_{module.replace('.', '_')}.{name}"
 
+    def class_name(self, module: str, name: str) -> str:
+        """A class goes by the typedef that programs write, so that editors and checkers show that name."""
+        usual = self.docs.types.usual(module, name)
+        return self.name(usual.module, usual.name)
+
     def given(self, value: Value) -> str:
         """The type of a value that comes from C."""
         if value.kind == "number":
             return {"f": "float", "b": "bool"}.get(value.code[0], "int")
         if value.kind in ("enum", "struct"):
-            return self.name(value.module, value.name)
+            return self.class_name(value.module, value.name)
         if value.kind == "array" and value.item:
             return f"list[{self.given(value.item)}]"
         if value.kind == "chars":
             return "builtins.bytes"
         kind = names.class_of(value) if value.kind != "callback" else None
         pointer = "_core.CStr" if value.kind == "string" else "_core.Pointer"
-        return f"{self.name(kind.module, kind.name) if kind else pointer} | None"
+        return f"{self.class_name(kind.module, kind.name) if kind else pointer} | None"
 
     def taken(self, value: Value) -> str:
         """The type of a value that goes to C."""
@@ -65,7 +74,7 @@ class StubWriter:
             return f"{self.given(value)} | Sequence[Any] | _takes.Complex | _takes.HostMemory"
         if value.kind == "handle":
             stream = " | _takes.HasStream" if self.plan.values.note(value.name).stream else ""
-            return f"{self.name(value.module, value.name)} | _takes.Address{stream}"
+            return f"{self.class_name(value.module, value.name)} | _takes.Address{stream}"
         if value.kind == "array" and value.item:
             return f"Sequence[{self.taken(value.item)}]"
         if value.kind == "pointer" and value.host:
@@ -106,7 +115,7 @@ class StubWriter:
         results += [self.result(each) for each in plan.params if each.is_output and each not in optional]
         return f"({', '.join(head)}) -> {'tuple[' + ', '.join(results) + ']' if results else 'None'}"
 
-    def function(self, plan: FunctionPlan) -> Iterator[str]:
+    def function(self, plan: FunctionPlan, doc: str) -> Iterator[str]:
         arguments = [each for each in plan.params if each.need != "result"]
         optional = [each for each in arguments if each.need == "optional"]
         trailing = not optional or all(p.need != "required" for p in arguments if p.slot > optional[0].slot)
@@ -119,7 +128,7 @@ class StubWriter:
         for form in forms:
             if len(forms) > 1:
                 yield "@overload"
-            yield f"def {plan.function.name}{form}: ..."
+            yield documented(f"def {plan.function.name}{form}", doc)
 
     def record(self, name: str, plan: RecordPlan) -> Iterator[str]:
         members, params = [], ["self"]
@@ -143,31 +152,38 @@ class StubWriter:
             members.append(f"def __new__(cls, *values: Any, **named: Any) -> {name}: ...")
         else:
             yield f"class {name}({self.bases}.Struct):"
+        yield literal(self.docs.record(plan), "    ")
         yield textwrap.indent("\n".join([f"def __init__({', '.join(params)}) -> None: ...", *members]), "    ")
+
+    def own_class(self, c_name: str) -> str:
+        return self.class_name(self.plan.module, self.plan.values.class_name(c_name))
 
     def declaration(self, each: model.Declaration) -> Iterator[str]:
         values = self.plan.values
         if isinstance(each, model.Enum):
-            yield f"class {each.name}(_enums.Enum):"
-            members = [f"    {member} = {value}" for member, value in names.members(self.plan, each).items()]
-            yield "\n".join(members) or "    ..."
-            yield from (f"{member}: Final = {each.name}.{member}" for member in each.members)
+            name = self.own_class(each.name)
+            yield documented(f"class {name}(_enums.Enum)", self.docs.enum(each.name))
+            yield from (f"    {member} = {value}" for member, value in names.members(self.plan, each).items())
+            yield from (f"{member}: Final = {name}.{member}" for member in each.members)
         elif isinstance(each, model.Callback):
-            yield f"class {each.name}({self.bases}.Pointer): ..."
+            yield documented(f"class {each.name}({self.bases}.Pointer)", self.docs.callback(each.name))
         elif isinstance(each, model.Constant):
             value = values.of(each.type)
             plain = "builtins.bytes" if isinstance(each.value, str) else type(each.value).__name__
             typed = value.kind in ("enum", "handle") and each.value
-            yield f"{each.name}: Final[{self.name(value.module, value.name) if typed else plain}]"
+            yield f"{each.name}: Final[{self.class_name(value.module, value.name) if typed else plain}]"
         elif isinstance(each, model.Initializer):
             yield f"{each.name}: {self.given(values.of(each.type))}"
         elif isinstance(each, model.Constructor):
             params = ", ".join(f"{python_name(p.name)}: {self.taken(values.of(p.type))}" for p in each.params)
-            yield f"def {each.name}({params}) -> {self.given(values.of(each.result))}: ..."
+            head = f"def {each.name}({params}) -> {self.given(values.of(each.result))}"
+            yield documented(head, self.docs.constructor(each))
 
     def reference(self, name: str, target: names.Reference) -> str:
         if name == target.name and target.module != self.plan.module:
             return f"from {target.module} import {name} as {name}"
+        if target.module == self.plan.module and name == self.class_name(target.module, target.name):
+            return f"{target.name}: TypeAlias = {name}"
         scope = self.plan.scope
         kind = ": TypeAlias"
         if target.name in scope.members:
@@ -181,12 +197,13 @@ class StubWriter:
         for each in plan.scope.declarations:
             yield from self.declaration(each)
         for name in plan.handles:
-            body = "def __cuda_stream__(self) -> tuple[int, int]: ..." if plan.values.note(name).stream else "..."
-            yield f"class {name}({self.bases}.Handle):\n    {body}"
+            yield documented(f"class {self.own_class(name)}({self.bases}.Handle)", self.docs.handle(name))
+            if plan.values.note(name).stream:
+                yield "    def __cuda_stream__(self) -> tuple[int, int]: ..."
         for name, record in plan.records.items():
-            yield from self.record(plan.values.class_name(name), record)
-        for function in plan.functions.values():
-            yield from self.function(function)
+            yield from self.record(self.own_class(name), record)
+        for name, function in plan.functions.items():
+            yield from self.function(function, self.docs.function(name))
         references = dict(names.references(plan))
         borrowed = {name: target for name, target in names.borrowed(plan) if name not in references}
         yield from (self.reference(name, target) for name, target in (references | borrowed).items())
@@ -195,7 +212,7 @@ class StubWriter:
     def text(self, public: list[str]) -> str:
         body = list(self.body())
         imports = [f"import {module} as _{module.replace('.', '_')}" for module in sorted(self.imports)]
-        return "\n".join([self.head, *imports, "", f"__all__ = {public!r}", "", *body, ""])
+        return "\n".join([literal(self.docs.module()), self.head, *imports, "", f"__all__ = {public!r}", "", *body, ""])
 
 
 C_LAYER = """# Generated: do not edit. The rest of this module is for `cimport`.

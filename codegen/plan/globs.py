@@ -21,12 +21,12 @@ def matcher(pattern: str) -> re.Pattern[str]:
     return re.compile("|".join(map(fnmatch.translate, expand(pattern))))
 
 
-def select(patterns: str, names: Collection[str], problems: list[str]) -> set[str]:
-    """The functions that match any of the patterns, which are separated by spaces. Each pattern must match one."""
+def select(patterns: str, names: Collection[str], problems: list[str], noun: str = "function") -> set[str]:
+    """The names that match any of the patterns, which are separated by spaces. Each pattern must match one."""
     chosen: set[str] = set()
     for pattern in patterns.split():
         if not (found := _matching(pattern, names)):
-            problems.append(f"no function matches {pattern!r}")
+            problems.append(f"no {noun} matches {pattern!r}")
         chosen |= found
     return chosen
 

@@ -235,6 +235,7 @@ class Enum(Entry):
     status: bool  # it is the library's status
     error_string: str  # the function that gives a status's message
     not_supported: str  # the status by which a back end says that it lacks a function
+    doc: str
     other_names: tuple[str, ...] = ()
 
 

@@ -5,8 +5,9 @@ A large library has a folder of such files instead, one for each topic. The manu
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections import ChainMap
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,8 @@ FOLDER = Path(__file__).parents[1] / "summaries"
 
 Signatures = Mapping[str, Sequence[str]]  # The parameters' names, by function.
 
-_FILE_KEYS = {"about": str, "link": str, "parameters": dict, "family": list, "variant": list}
+_SHARED_FILE = "library"  # In a folder, the parameters' lines of this file apply to all the others.
+_FILE_KEYS = {"about": str, "link": str, "parameters": dict, "types": dict, "family": list, "variant": list}
 _VARIANT_KEYS = {"functions": str, "except": str, "details": str, "parameters": dict}
 _FAMILY_KEYS = {**_VARIANT_KEYS, "summary": str, "returns": str}
 
@@ -39,6 +41,7 @@ class Summaries:
     about: str = ""  # What the library is for.
     link: str = ""  # The vendor's documentation.
     functions: dict[str, Summary] = field(default_factory=dict)
+    types: dict[str, str] = field(default_factory=dict)  # The purpose of a struct, a handle or an enum.
 
     def of(self, function: str) -> Summary:
         return self.functions.get(function, Summary())
@@ -61,9 +64,9 @@ def _check_keys(table: Any, allowed: Mapping[str, type], required: Sequence[str]
     for key in required:
         if not table.get(key, "").strip():
             raise GenerationError(f"{where} lacks {key!r}")
-    for key, line in table.get("parameters", {}).items():
+    for key, line in (table.get("parameters", {}) | table.get("types", {})).items():
         if not isinstance(line, str):
-            raise GenerationError(f"{where}: the line for the parameter {key!r} must be a str")
+            raise GenerationError(f"{where}: the line for {key!r} must be a str")
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -84,8 +87,8 @@ def _joined(*texts: str) -> str:
 class _Matching:
     """Applies the tables of a library's files to its functions, and collects what does not fit."""
 
-    def __init__(self, functions: Signatures) -> None:
-        self.signatures = functions
+    def __init__(self, functions: Signatures, inherited: Mapping[str, Summary]) -> None:
+        self.signatures, self.inherited = functions, inherited
         self.found: dict[str, Summary] = {}
         self.problems: list[str] = []
 
@@ -107,14 +110,26 @@ class _Matching:
 
     def add_family(self, family: dict[str, Any], shared_lines: dict[str, str]) -> None:
         functions = self.chosen(family)
-        lines = shared_lines | self.lines(family, functions)
+        own_lines = self.lines(family, functions)
         summary, details, returns = (_joined(family.get(key, "")) for key in ("summary", "details", "returns"))
         for name in sorted(functions):
             if name in self.found:
                 self.problems.append(f"{name} is in two families: {self.found[name].summary!r} and {summary!r}")
                 continue
-            parameters = {each: lines[each] for each in self.signatures[name] if each in lines}
-            self.found[name] = Summary(summary, details, parameters, returns)
+            self.found[name] = Summary(summary, details, self._lines_of(name, shared_lines, own_lines), returns)
+
+    def add_inherited(self, shared_lines: dict[str, str]) -> None:
+        for name in self.inherited.keys() - self.found.keys():
+            self.found[name] = replace(self.inherited[name], parameters=self._lines_of(name, shared_lines, {}))
+
+    def _lines_of(self, function: str, shared_lines: dict[str, str], own_lines: dict[str, str]) -> dict[str, str]:
+        lines = ChainMap(own_lines, self.inherited.get(function, Summary()).parameters, shared_lines)
+        return {name: lines[name] for name in self.signatures[function] if name in lines}
+
+    def types(self, table: dict[str, str], names: Collection[str]) -> dict[str, str]:
+        return {
+            name: _joined(line) for keys, line in table.items() for name in select(keys, names, self.problems, "type")
+        }
 
     def add_variant(self, variant: dict[str, Any]) -> None:
         functions = self.chosen(variant)
@@ -126,24 +141,38 @@ class _Matching:
                 found.parameters[each] = _joined(found.parameters.get(each, ""), lines[each])
 
 
-def load(library: str, functions: Signatures, strict: bool = True, folder: Path = FOLDER) -> Summaries:
-    """A library with no file has no summaries. Unless `strict`, an entry that fits no function is dropped."""
-    files = [_read(path) for path in [*folder.glob(f"{library}.toml"), *sorted(folder.glob(f"{library}/*.toml"))]]
-    matching = _Matching(functions)
-    lines_by_file = [matching.lines(data, set(functions)) for data in files]
-    library_lines = {name: line for lines in lines_by_file for name, line in lines.items()}
-    for data, own_lines in zip(files, lines_by_file, strict=True):
+def load(
+    library: str,
+    functions: Signatures,
+    strict: bool = True,
+    folder: Path = FOLDER,
+    types: Collection[str] = (),
+    inherited: Mapping[str, Summary] | None = None,
+) -> Summaries:
+    """A library with no file has no summaries. Unless `strict`, an entry that fits nothing is dropped.
+
+    A function that no family matches keeps its `inherited` summary, which another library has given it.
+    """
+    paths = [*folder.glob(f"{library}.toml"), *sorted(folder.glob(f"{library}/*.toml"))]
+    files = {path.stem: _read(path) for path in paths}
+    matching = _Matching(functions, inherited or {})
+    library_lines = matching.lines(files.get(_SHARED_FILE, {}), set(functions))
+    for data in files.values():
+        own_lines = matching.lines(data, set(functions))
         for family in data.get("family", []):
             matching.add_family(family, library_lines | own_lines)
-    for data in files:
+    matching.add_inherited(library_lines)
+    purposes: dict[str, str] = {}
+    for data in files.values():
+        purposes |= matching.types(data.get("types", {}), types)
         for variant in data.get("variant", []):
             matching.add_variant(variant)
     if strict and matching.problems:
         shown = "".join(f"\n  {problem}" for problem in matching.problems[:40])
         raise GenerationError(f"the summaries in {folder / library} do not fit the description:{shown}")
-    about, link = (next((data[key] for data in files if key in data), "") for key in ("about", "link"))
-    return Summaries(_joined(about), link, matching.found)
+    about, link = (next((data[key] for data in files.values() if key in data), "") for key in ("about", "link"))
+    return Summaries(_joined(about), link, matching.found, purposes)
 
 
 def of_library(scope: model.Description, strict: bool = True) -> Summaries:
-    return load(scope.library, signatures(scope), strict)
+    return load(scope.library, signatures(scope), strict, types={each.name for each in scope.declarations})

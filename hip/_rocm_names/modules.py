@@ -29,12 +29,13 @@ def fill(
     given_errno: list[str],
     keywords: dict[str, dict[str, str]],
     aliases: dict[str, str],
+    docs: dict[str, str],
 ) -> None:
     """Makes the module with these `variables` take each name from `hip.<library>` when it is first asked for.
 
     The functions in `given_status` gain the success of the enum `status` in front of their results, and those in
     `given_errno` gain `errno` and HIP's last error after them. `keywords` maps our names of parameters to AMD's,
-    and `aliases` maps AMD's names of classes to ours.
+    and `aliases` maps AMD's names of classes to ours. `docs` has the docstrings of the functions that differ.
     """
     source = importlib.import_module(f"hip.{library}")
 
@@ -57,7 +58,7 @@ def fill(
                 found = forms.with_errno(found)
             if name in keywords:
                 found = forms.with_keywords(found, keywords[name])
-            found.__module__ = variables["__name__"]
+            found.__module__, found.__doc__ = variables["__name__"], docs.get(name)
         return variables.setdefault(name, found)
 
     variables.update(has_symbol=has_symbol, __getattr__=attribute, __dir__=lambda: sorted({*variables, *dir(source)}))

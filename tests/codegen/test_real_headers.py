@@ -166,7 +166,7 @@ def test_a_function_newer_than_the_annotations_is_listed_and_takes_all_its_point
     lines = generated(tmp_path, {"hip": hip, "hipsparse": sparse}, {})
     assert lines == [f"Functions with no annotations, whose pointers all stay arguments (1): {newer.name}"]
     known, new = (plan_of(tmp_path, "hipsparse", name)["doc"] for name in ("hipsparseSpMV_bufferSize", newer.name))
-    assert ("if it was left out" in known, "if it was left out" in new) == (True, False)
+    assert (", optional\n" in known, ", optional\n" in new) == (True, False)
 
 
 @cache

@@ -42,11 +42,15 @@ def test_a_family_overrides_the_library_and_a_variant_adds_to_both(read):
     }
 
 
-def test_in_a_folder_the_lines_of_a_family_s_own_file_come_first(tmp_path):
+def test_in_a_folder_only_the_library_s_file_has_lines_for_the_others(tmp_path):
     (tmp_path / "toy").mkdir()
     (tmp_path / "toy" / "fill.toml").write_text('parameters = { x = "Filled." }\n' + FILL)
-    (tmp_path / "toy" / "shared.toml").write_text('parameters = { x = "Shared.", n = "The length." }')
-    assert load("toy", FUNCTIONS, folder=tmp_path).of("toySfill").parameters == {"n": "The length.", "x": "Filled."}
+    (tmp_path / "toy" / "library.toml").write_text('parameters = { x = "Shared.", n = "The length." }')
+    (tmp_path / "toy" / "other.toml").write_text('parameters = { "x|n|count" = "Of another topic." }')
+    assert load("toy", FUNCTIONS, folder=tmp_path).of("toySfillBatched").parameters == {
+        "n": "The length.",
+        "x": "Filled.",
+    }
 
 
 def test_a_new_library_needs_no_summaries(tmp_path):
@@ -60,6 +64,7 @@ def test_a_new_library_needs_no_summaries(tmp_path):
         ('except = "toyZ*"', "no function matches 'toyZ"),
         ('parameters = { "x|y" = "Text." }', "is called 'y'"),
         ('[parameters]\nlength = "Text."', "is called 'length'"),
+        ('[types]\ntoy_t = "Text."', "no type matches 'toy_t'"),
         ('[[family]]\nfunctions = "toyD*"\nsummary = "Again."', "toyDfill is in two families"),
     ],
 )
@@ -75,7 +80,7 @@ def test_an_entry_that_does_not_fit_fails_unless_the_headers_are_other_ones(read
         ('lnik = ""', "toy.toml has no key 'lnik'"),
         (FILL + 'detail = ""', "family 1 has no key 'detail'"),
         (FILL + "details = 1", "'details' must be a str"),
-        (FILL + "parameters = { x = 1 }", "parameter 'x' must be a str"),
+        (FILL + "parameters = { x = 1 }", "line for 'x' must be a str"),
         ('[[family]]\nfunctions = "toyGet"', "family 1 lacks 'summary'"),
         ('[[variant]]\nfunctions = "toyGet"\nsummary = "Text."', "variant 1 has no key 'summary'"),
         ('family = ["toyGet"]', "family 1 must be a table"),

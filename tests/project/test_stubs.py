@@ -55,7 +55,7 @@ def test_what_mypy_makes_of_a_program(tmp_path):
         "int",
         "tuple[hipError_t]",
         "list[int]",
-        "tuple[list[hipGraphNode], int]",
+        "tuple[list[hipGraphNode_t], int]",
         "bytes",
     ]
     assert re.findall(r"program.py:(\d+): error", lines) == ["10", "11", "12"]

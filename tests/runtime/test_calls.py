@@ -5,7 +5,6 @@ import enum
 import inspect
 import mmap
 import pickle
-import pydoc
 
 import numpy as np
 import pytest
@@ -162,20 +161,11 @@ def test_check():
 
 
 @pytest.mark.parametrize("library", catalogue.load())
-def test_every_name_can_be_made_and_every_function_explains_itself(library):
+def test_every_name_can_be_made(library):
     module = getattr(package, library)
     functions = [each for name in module.__all__ if inspect.isbuiltin(each := getattr(module, name))]
     assert functions
-    for function in functions:
-        assert "C: " in function.__doc__ and "Returns" in function.__doc__
-        assert all(f"    {name}: " in function.__doc__ for name in inspect.signature(function).parameters)
     assert pickle.loads(pickle.dumps(functions[-1])) is functions[-1]
-
-
-def test_help():
-    text = pydoc.render_doc(hip.hipMemcpy, renderer=pydoc.plaintext)
-    assert "hipError_t hipMemcpy(void *dst, const void *src, size_t sizeBytes, hipMemcpyKind kind)" in text
-    assert "Deprecated" in hip.hipCtxCreate.__doc__ and "Deprecated" not in text
 
 
 @pytest.mark.parametrize("name", ["hipJitOptionLto", "HIPRTC_JIT_LTO"])

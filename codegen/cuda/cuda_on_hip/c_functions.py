@@ -143,9 +143,9 @@ def _tables(routes: Routes) -> Iterator[str]:
         yield _switch(f"bool is_feature({name} value)", features, "false")
 
 
-def source(routes: Routes, unusable: Container[str]) -> str:
+def source(definitions: Definitions, unusable: Container[str]) -> str:
     """A call of an `unusable` HIP function returns the not-supported status."""
-    definitions, folder = Definitions(routes), f"{PACKAGE}/native"
+    routes, folder = definitions.routes, f"{PACKAGE}/native"
     code = [*definitions.texts.values(), *(path.read_text() for path in (ROOT / folder).glob("*.h"))]
     used = set(re.findall(r"\bhip\w+", "\n".join(code)))
     overloads = [

@@ -36,3 +36,4 @@ class Undescribed(schema.Entry):
     params: tuple[str, ...]
     results: int
     status: str
+    doc: str

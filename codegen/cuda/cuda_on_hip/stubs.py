@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from codegen.cuda.cuda_on_hip.entries import Number, TwoForms, Undescribed
 from codegen.cuda.cuda_on_hip.surface import PACKAGE, shared_graphics_types
-from codegen.emit.stubs import StubWriter
+from codegen.emit.docstrings import Docstrings
+from codegen.emit.stubs import StubWriter, documented
 from codegen.plan.functions import FunctionPlan, ParamPlan
-from codegen.plan.library import LibraryPlan
 from codegen.plan.records import RecordPlan
 from codegen.plan.schema import Alias, Entry, Function, Value
 
@@ -29,13 +29,13 @@ class CudaStubWriter(StubWriter):
     bases = "_values"
     keywords = ("*", "_ptr: int = ...")
 
-    def __init__(self, plan: LibraryPlan, entries: dict[str, Entry]) -> None:
-        super().__init__(plan)
+    def __init__(self, docs: Docstrings, entries: dict[str, Entry]) -> None:
+        super().__init__(docs)
         self.entries = entries
 
     def given(self, value: Value) -> str:
         if value.name:
-            return self.name(value.module, value.name)
+            return self.class_name(value.module, value.name)
         if value.loads_as_list and value.item:
             return f"list[{self.given(value.item)}]"
         if value.loads_as_bytes:
@@ -46,9 +46,9 @@ class CudaStubWriter(StubWriter):
         """`Any` stands for the None of a failed call, so that a program which checks the status need not check it."""
         return "Any" if param.name == "data" else f"{super().result(param)} | Any"
 
-    def function(self, plan: FunctionPlan) -> Iterator[str]:
+    def function(self, plan: FunctionPlan, doc: str) -> Iterator[str]:
         if isinstance(self.entries.get(plan.function.name), Function | TwoForms):
-            yield from super().function(plan)
+            yield from super().function(plan, doc)
 
     def record(self, name: str, plan: RecordPlan) -> Iterator[str]:
         yield from super().record(name, plan)
@@ -65,7 +65,8 @@ class CudaStubWriter(StubWriter):
                 yield f"class {name}(_values.Number): ..."
             elif isinstance(entry, Undescribed) and self.plan.status:
                 results = ", ".join([self.plan.status.name, *["Any"] * entry.results])
-                yield f"def {name}({', '.join(f'{each}: object' for each in entry.params)}) -> tuple[{results}]: ..."
+                params = ", ".join(f"{each}: object" for each in entry.params)
+                yield documented(f"def {name}({params}) -> tuple[{results}]", entry.doc)
 
     def module(self) -> str:
         return self.text([name for name in self.entries if not name.startswith("_")])
@@ -76,11 +77,11 @@ class _Elsewhere(CudaStubWriter):
         return f"_{module.rpartition('.')[2]}.{name}"
 
 
-def older_module(module: str, entries: dict[str, Entry], forms: list[tuple[LibraryPlan, FunctionPlan]]) -> str:
+def older_module(module: str, entries: dict[str, Entry], forms: list[tuple[Docstrings, FunctionPlan]]) -> str:
     """A module with CUDA 12's name: the `forms` of that release, and CUDA 13's for the rest."""
     aliases = {name: entry for name, entry in entries.items() if isinstance(entry, Alias)}
     lines = [CudaStubWriter.head, f"from {PACKAGE}.bindings import driver as _driver, runtime as _runtime"]
     lines += [f"from {entry.module} import {entry.name} as {name}" for name, entry in aliases.items()]
     lines += [f"__all__ = {[name for name in entries if not name.startswith('_')]!r}", *_extras(module)]
-    lines += [line for plan, form in forms for line in _Elsewhere(plan, entries).function(form)]
+    lines += [line for docs, form in forms for line in _Elsewhere(docs, entries).function(form, docs.of_form(form))]
     return "\n".join([*lines, ""])

@@ -9,11 +9,8 @@ import sys
 
 def results(function):
     """NVIDIA's docstrings list them under a heading, and so do ours."""
-    if theirs := re.search(r"Returns\n *-+\n(.*?)(\n\n|\Z)", function.__doc__ or "", re.S):
-        lines = inspect.cleandoc("\n" + theirs[1]).splitlines()
-        return sum(not line.startswith(" ") for line in lines)
-    ours = re.search(r"Returns a tuple of:\n(.*)", function.__doc__ or "", re.S)
-    return ours and len(ours[1].splitlines())
+    found = re.search(r"Returns\n *-+\n(.*?)(\n\n|\Z)", function.__doc__ or "", re.S)
+    return found and sum(not line.startswith(" ") for line in inspect.cleandoc("\n" + found[1]).splitlines())
 
 
 def shown(value):

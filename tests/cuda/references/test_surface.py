@@ -20,8 +20,8 @@ LEFT_OUT = re.compile(
     r"|anon_.*|cudaBindings.*|IntEnum"
 )
 
-# NVIDIA's docstrings leave out the results of these.
-UNDOCUMENTED = re.compile(r"GetExportTable|GetMappedPointer|MemPoolGetAccess|cudaGetDeviceProperties")
+# NVIDIA's docstrings leave out the results of these, or list a status that the `make_*` functions do not return.
+UNDOCUMENTED = re.compile(r"GetExportTable|GetMappedPointer|MemPoolGetAccess|cudaGetDeviceProperties|make_cuda")
 
 
 def surfaces(release):

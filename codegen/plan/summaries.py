@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from codegen.description import model
+from codegen.description import generations, model
 from codegen.description.catalogue import read_toml
 from codegen.errors import GenerationError
 from codegen.plan.globs import matcher, select
@@ -175,4 +175,7 @@ def load(
 
 
 def of_library(scope: model.Description, strict: bool = True) -> Summaries:
-    return load(scope.library, signatures(scope), strict, types={each.name for each in scope.declarations})
+    """The files also cover the functions that ROCm has removed, because a build from older headers has them."""
+    older = [store[scope.library] for store in generations.known().values() if scope.library in store]
+    functions = {name: params for each in [*older, scope] for name, params in signatures(each).items()}
+    return load(scope.library, functions, strict, types={each.name for each in scope.declarations})

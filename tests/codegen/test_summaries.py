@@ -1,9 +1,10 @@
-"""The reader of the summaries, on a small library of our own."""
+"""The reader of the summaries, mostly on a small library of our own."""
 
 import pytest
 
+from codegen.description import catalogue, generations
 from codegen.errors import GenerationError
-from codegen.plan.summaries import Summary, load
+from codegen.plan.summaries import Summary, load, of_library, signatures
 
 FUNCTIONS = {"toySfill": ["n", "x"], "toyDfill": ["n", "x"], "toySfillBatched": ["n", "x", "count"], "toyGet": ["x"]}
 FILL = '[[family]]\nfunctions = "toy?fill*"\nsummary = "Fill a vector."\n'
@@ -89,3 +90,11 @@ def test_an_entry_that_does_not_fit_fails_unless_the_headers_are_other_ones(read
 def test_a_malformed_file_always_fails(read, text, problem):
     with pytest.raises(GenerationError, match=problem):
         read(text, strict=False)
+
+
+@pytest.mark.parametrize("library", catalogue.load())
+def test_a_build_from_any_generation_s_headers_has_every_summary(library):
+    summarized = of_library(generations.shipped()[library]).functions
+    for rocm, store in generations.known().items():
+        if library in store:
+            assert [name for name in signatures(store[library]) if name not in summarized] == [], rocm

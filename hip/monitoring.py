@@ -50,6 +50,8 @@ def _reading(*values: int | None) -> int | None:
 
 @dataclass(frozen=True)
 class Process:
+    """A process that uses a GPU, with the bytes of that GPU's memory that it holds."""
+
     pid: int
     name: str
     memory_used: int  # bytes of this GPU's memory
@@ -57,7 +59,10 @@ class Process:
 
 @dataclass(frozen=True)
 class Gpu:
-    """`index` counts the machine's GPUs in AMD SMI's order, which need not be HIP's. `handle` is for `hip.amdsmi`."""
+    """One AMD GPU, whose properties are its current readings.
+
+    `index` counts the machine's GPUs in AMD SMI's order, which need not be HIP's. `handle` is for `hip.amdsmi`.
+    """
 
     index: int
     handle: amdsmi.amdsmi_processor_handle
@@ -76,24 +81,26 @@ class Gpu:
 
     @property
     def name(self) -> str | None:
+        """The product's name."""
         info = self._asic_info()
         return None if info is None else info.market_name.decode(errors="replace")
 
     @property
     def architecture(self) -> str | None:
-        """Such as "gfx942"."""
+        """The architecture, such as "gfx942"."""
         info = self._asic_info()
         version = None if info is None else _reading(info.target_graphics_version)
         return f"gfx{version:x}" if version else None
 
     @property
     def uuid(self) -> str | None:
+        """The text that identifies this GPU, whatever its index."""
         found = query(amdsmi.amdsmi_get_gpu_device_uuid, self.handle, amdsmi.AMDSMI_GPU_UUID_SIZE)
         return None if found is None else str(found)
 
     @property
     def pci_bus_id(self) -> str | None:
-        """Such as "0000:c1:00.0", which `hipDeviceGetByPCIBusId` turns into HIP's device number."""
+        """The PCI address, such as "0000:c1:00.0", which `hipDeviceGetByPCIBusId` turns into HIP's device number."""
         number = query(amdsmi.amdsmi_get_gpu_bdf_id, self.handle)
         if number is None:
             return None
@@ -101,13 +108,13 @@ class Gpu:
 
     @property
     def memory_total(self) -> int | None:
-        """In bytes."""
+        """The size of its memory, in bytes."""
         total: int | None = query(amdsmi.amdsmi_get_gpu_memory_total, self.handle, amdsmi.AMDSMI_MEM_TYPE_VRAM)
         return total
 
     @property
     def memory_used(self) -> int | None:
-        """In bytes."""
+        """The bytes of its memory that are in use."""
         used: int | None = query(amdsmi.amdsmi_get_gpu_memory_usage, self.handle, amdsmi.AMDSMI_MEM_TYPE_VRAM)
         return used
 
@@ -127,27 +134,27 @@ class Gpu:
 
     @property
     def temperature(self) -> int | None:
-        """In degrees Celsius, at the chip's edge. A GPU with no sensor there, such as the MI300, gives its hot spot."""
+        """The temperature of the chip's edge in degrees Celsius, or of its hot spot if the edge has no sensor."""
         sensors = amdsmi.AMDSMI_TEMPERATURE_TYPE_EDGE, amdsmi.AMDSMI_TEMPERATURE_TYPE_HOTSPOT
         current = amdsmi.AMDSMI_TEMP_CURRENT
         return _reading(*(query(amdsmi.amdsmi_get_temp_metric, self.handle, each, current) for each in sensors))
 
     @property
     def power(self) -> int | None:
-        """In watts."""
+        """The power that it draws, in watts."""
         info = query(amdsmi.amdsmi_get_power_info, self.handle)
         return None if info is None else _reading(info.current_socket_power, info.average_socket_power)
 
     @property
     def power_limit(self) -> float | None:
-        """In watts."""
+        """The most power that it may draw, in watts."""
         info = query(amdsmi.amdsmi_get_power_cap_info, self.handle, 0)
         microwatts = None if info is None else _reading(info.power_cap)
         return microwatts / 1e6 if microwatts else None
 
     @property
     def processes(self) -> list[Process] | None:
-        """Those that use this GPU, as far as the user may see them."""
+        """The processes that use this GPU, as far as the user may see them."""
         for attempts_left in reversed(range(_PROCESS_LIST_ATTEMPTS)):
             try:
                 found = query(amdsmi.amdsmi_get_gpu_process_list, self.handle)

@@ -4,6 +4,8 @@ from enum import Enum
 
 
 class DataType(Enum):
+    """The type of a tensor's elements, or of an operation's arithmetic."""
+
     NOT_SET = 0
     FLOAT = 1
     HALF = 2
@@ -26,12 +28,16 @@ class DataType(Enum):
 
 
 class ConvolutionMode(Enum):
+    """Whether a convolution flips its filter. Neural networks use cross-correlation, which does not."""
+
     NOT_SET = 0
     CROSS_CORRELATION = 1
     CONVOLUTION = 2
 
 
 class PointwiseMode(Enum):
+    """The function that a pointwise operation applies to each element."""
+
     NOT_SET = 0
     ABS = 1
     ADD = 2
@@ -83,6 +89,8 @@ class PointwiseMode(Enum):
 
 
 class ReductionMode(Enum):
+    """How a reduction combines the elements along its axes."""
+
     NOT_SET = 0
     ADD = 1
     MUL = 2
@@ -96,6 +104,8 @@ class ReductionMode(Enum):
 
 
 class ResampleMode(Enum):
+    """How pooling combines the elements of a window."""
+
     NOT_SET = 0
     MAXPOOL = 1
     AVGPOOL_EXCLUDE_PADDING = 2
@@ -105,6 +115,8 @@ class ResampleMode(Enum):
 
 
 class PaddingMode(Enum):
+    """The value that pooling assumes beyond the edges of its input."""
+
     NOT_SET = 0
     NEG_INF_PAD = 1
     ZERO_PAD = 2
@@ -112,23 +124,31 @@ class PaddingMode(Enum):
 
 
 class DiagonalAlignment(Enum):
+    """The corner of the attention matrix at which a causal mask's diagonal is anchored."""
+
     TOP_LEFT = 0
     BOTTOM_RIGHT = 1
 
 
 class AttentionImplementation(Enum):
+    """Whether attention should run as one fused operation or as several."""
+
     AUTO = 0
     COMPOSITE = 1
     UNIFIED = 2
 
 
 class NormFwdPhase(Enum):
+    """Whether a normalisation is for inference, or for training, which also gives its statistics."""
+
     NOT_SET = 0
     INFERENCE = 1
     TRAINING = 2
 
 
 class HeuristicMode(Enum):
+    """The method by which the engines for a graph are ranked."""
+
     FALLBACK = 0
     A = 1
     B = 2
@@ -136,6 +156,8 @@ class HeuristicMode(Enum):
 
 
 class BehaviorNote(Enum):
+    """A property that an engine declares, such as that it compiles kernels at run time."""
+
     RUNTIME_COMPILATION = 0
     REQUIRES_LAYOUT_TRANSFORM = 1
     SUPPORTS_GRAPH_CAPTURE = 2
@@ -144,21 +166,29 @@ class BehaviorNote(Enum):
 
 
 class BuildPlanPolicy(Enum):
+    """Whether to build only the first execution plan that works, or all of them."""
+
     HEURISTICS_CHOICE = 0
     ALL = 1
 
 
 class ScalarType(Enum):
+    """Whether a scalar's value is given at each execution, or is fixed when the plan is built."""
+
     RUNTIME_PARAM = 0
     COMPILE_TIME_CONST = 1
 
 
 class PluginLoadingMode(Enum):
+    """Whether the paths of plugins add to the default ones or replace them."""
+
     ADDITIVE = 0
     ABSOLUTE = 1
 
 
 class ErrorCode(Enum):
+    """The kind of outcome that an `Error` reports."""
+
     OK = 0
     INVALID_VALUE = 1
     HIPDNN_BACKEND_ERROR = 2

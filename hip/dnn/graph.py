@@ -111,10 +111,12 @@ class Graph(Builder):
 
     @returns_error
     def checkNoDuplicateTensorIds(self) -> None:
+        """Check that no two tensors have the same UID."""
         model.check_uids(self)
 
     @returns_error
     def topologicallySortGraph(self) -> None:
+        """Put each operation after those whose outputs it reads."""
         model.sort_operations(self)
 
     @returns_error
@@ -209,14 +211,17 @@ class Graph(Builder):
     def execute_plan_at_index(
         self, handle: Handle, variant_pack: Mapping[Any, Any], workspace: Any, plan_index: int
     ) -> None:
+        """As `execute`, but with the built plan at `plan_index` in place of the active one."""
         handle, plan = live(handle, "execute_plan_at_index"), self._plan_at(plan_index)
         require(plan.built, "that plan is not built")
         self._built().executor.run(handle, plan, variant_pack, workspace)
 
     def get_workspace_size(self) -> int:
+        """The bytes of workspace that the active plan needs."""
         return self._active().workspace_size
 
     def get_workspace_size_plan_at_index(self, plan_index: int) -> int:
+        """The bytes of workspace that a plan needs. The plan is built if it has not been yet."""
         return self._build_plan(self._plan_at(plan_index)).workspace_size
 
     def get_autotune_workspace_size(self) -> int:
@@ -224,9 +229,11 @@ class Graph(Builder):
         return max((plan.workspace_size for plan in self._lowered.plans), default=0) if self._lowered else 0
 
     def get_execution_plan_count(self) -> int:
+        """The number of execution plans that have been created."""
         return len(self._lowered.plans) if self._lowered else 0
 
     def get_execution_plan_engine_id(self) -> int:
+        """The ID of the active plan's engine."""
         return self._active().engine_ids[0]
 
     def get_plan_name(self, handle: Handle | None = None) -> str:
@@ -234,6 +241,7 @@ class Graph(Builder):
         return self._name(self._active(), handle)
 
     def get_plan_name_at_index(self, plan_index: int, handle: Handle | None = None) -> str:
+        """The name of the engine of the plan at `plan_index`."""
         return self._name(self._plan_at(plan_index), handle)
 
     def get_plan_steps(self) -> list[str]:
@@ -241,10 +249,12 @@ class Graph(Builder):
         return [step for steps in self._active().listed("steps") for step in steps]
 
     def get_ranked_engine_ids(self, modes: Sequence[HeuristicMode] = _DEFAULT_MODES) -> list[int]:
+        """The IDs of the engines that can run the graph, with the preferred one first."""
         accepted(_MODES, modes, "get_ranked_engine_ids", "modes")
         return [plan.engine_ids[0] for plan in self._built().ranked()]
 
     def get_behavior_notes_for_engine(self, engine_id: int) -> list[BehaviorNote]:
+        """What an engine declares about its behaviour, such as that it compiles kernels at run time."""
         return self._built().behavior_notes([engine_id])
 
     def set_preferred_engine_id_ext(self, engine: int | str | None = None) -> Self:
@@ -259,6 +269,7 @@ class Graph(Builder):
         return self
 
     def deselect_workspace_greater_than(self, workspace: int) -> Self:
+        """Leave out the plans that need more than `workspace` bytes of workspace."""
         self._workspace_limit = accepted(INTEGER, workspace, "deselect_workspace_greater_than", "workspace")
         return self
 

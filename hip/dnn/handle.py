@@ -49,13 +49,15 @@ class Handle(Shared):
     __int__ = __index__ = get
 
     def set_stream(self, stream: Any) -> None:
-        """`stream` is a `hipStream_t` or its address."""
+        """Choose the stream in which graphs execute: a `hipStream_t` or its address."""
         checked(hipdnn.hipdnnSetStream(self.get(), stream))
 
     def get_stream(self) -> int:
+        """The address of the stream in which graphs execute. It is 0 for the null stream."""
         return int(checked(hipdnn.hipdnnGetStream(self.get())) or 0)
 
     def get_engines(self) -> list[EngineInfo]:
+        """The engines that this handle has loaded."""
         engines = []
         for index in range(checked(hipdnn.hipdnnGetEngineCount_ext(self.get()))):
             texts: Any = [ctypes.create_string_buffer(_LONGEST_TEXT) for _ in range(4)]
@@ -65,12 +67,14 @@ class Handle(Shared):
         return engines
 
     def get_engine_info(self, engine_id: int) -> EngineInfo:
+        """The loaded engine that has this ID. Raises `IndexError` if there is none."""
         for engine in self.get_engines():
             if engine.engine_id == engine_id:
                 return engine
         raise IndexError(f"get_engine_info: no loaded engine has the engine_id {engine_id}")
 
     def engine_id_to_name(self, engine_id: int) -> str:
+        """The name of the loaded engine that has this ID."""
         return self.get_engine_info(engine_id).engine_name
 
     def __repr__(self) -> str:
@@ -87,28 +91,31 @@ def live(handle: Handle, function: str) -> Handle:
 
 
 def create_handle(stream: Any = None) -> Handle:
+    """Create a `Handle` whose graphs execute in `stream`, or in the null stream."""
     return Handle(stream)
 
 
 def destroy_handle(handle: Handle) -> None:
-    """Destroying it again does nothing."""
+    """Destroy a handle now, rather than when it is collected. Destroying it again does nothing."""
     if not isinstance(handle, Handle):
         raise TypeError(f"destroy_handle: handle must be a Handle, not {type(handle).__name__}")
     handle._destroy()
 
 
 def set_stream(handle: Handle, stream: Any) -> None:
+    """Choose the stream in which a handle's graphs execute."""
     live(handle, "set_stream").set_stream(stream)
 
 
 def get_stream(handle: Handle) -> int:
+    """The address of the stream in which a handle's graphs execute."""
     return live(handle, "get_stream").get_stream()
 
 
 def set_engine_plugin_paths(
     paths: Iterable[str | os.PathLike[str]], mode: PluginLoadingMode = PluginLoadingMode.ADDITIVE
 ) -> None:
-    """Call it before making a handle. Only ROCm's own library loads plugins."""
+    """Choose where hipDNN looks for engine plugins, before any handle is made. Only ROCm's library loads plugins."""
     if isinstance(paths, str | bytes):
         raise TypeError("set_engine_plugin_paths: paths must be a list of paths")
     encoded = [os.fsencode(each) for each in paths]
@@ -117,10 +124,11 @@ def set_engine_plugin_paths(
 
 
 def hip_get_device_count() -> int:
-    """0 if HIP finds none."""
+    """The number of devices, which is 0 if HIP finds none."""
     status, count = runtime.hipGetDeviceCount()
     return 0 if status else count
 
 
 def hip_device_synchronize() -> None:
+    """Wait until the current device has finished all its work. Raises `hip.Error` if that fails."""
     hip.check(runtime.hipDeviceSynchronize())

@@ -32,23 +32,27 @@ class DeviceBuffer:
         weakref.finalize(self, runtime.hipFree, self._address).atexit = False
 
     def size(self) -> int:
+        """The size in bytes."""
         return self._size
 
     def ptr(self) -> int:
+        """The address in device memory."""
         return self._address
 
     def copy_from_host(self, data: Any) -> None:
-        """`data` is bytes, or another contiguous buffer, of exactly this buffer's size."""
+        """Fill the buffer from bytes, or from another contiguous buffer, of exactly its size."""
         if (given := memoryview(data).nbytes) != self._size:
             raise RuntimeError(f"copy_from_host: data has {given} bytes, and the buffer's size is {self._size}")
         hip.check(runtime.hipMemcpy(self._address, data, given, runtime.hipMemcpyKind.hipMemcpyHostToDevice))
 
     def copy_to_host(self) -> bytes:
+        """A copy of the buffer's contents."""
         data = bytearray(self._size)
         hip.check(runtime.hipMemcpy(data, self._address, self._size, runtime.hipMemcpyKind.hipMemcpyDeviceToHost))
         return bytes(data)
 
     def zeros(self) -> None:
+        """Set every byte of the buffer to 0."""
         hip.check(runtime.hipMemset(self._address, 0, self._size))
 
     def __reduce__(self) -> tuple[Any, ...]:

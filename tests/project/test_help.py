@@ -105,6 +105,12 @@ def test_handles_go_by_their_typedefs(module):
     assert [line for line in re.findall(r"^(?:def|class) .*", stub, re.MULTILINE) if tags.search(line)] == []
 
 
+@pytest.mark.parametrize("module", ["hip.types", "hip.dnn", "hip.monitoring", "hip.hip", "hip.hiprtc"])
+def test_every_class_and_hand_written_function_has_a_docstring_of_its_own(module):
+    found = {name: each.__doc__ for name, each in members(module).items() if callable(each)}
+    assert [name for name, doc in found.items() if not doc or doc.startswith(f"{name}(")] == []
+
+
 def test_help_shows_the_signature_the_summary_and_the_declaration_in_this_order():
     text = " ".join(pydoc.render_doc(hip.hipMemcpy, renderer=pydoc.plaintext).split())
     pieces = [

@@ -20,6 +20,8 @@ cdef class ListOf(Pointer):
 
 
 cdef class ListOfPointer(ListOf):
+    """A C array of addresses, made from a list or a tuple."""
+
     _item = PointerCodec.__new__(PointerCodec)
 
     @staticmethod
@@ -32,6 +34,8 @@ cdef class ListOfPointer(ListOf):
 
 
 cdef class ListOfBytes(ListOf):
+    """A C array of strings, made from a list or a tuple."""
+
     _item = StringCodec({"loads_as_bytes": False})
 
     @staticmethod
@@ -44,6 +48,8 @@ cdef class ListOfBytes(ListOf):
 
 
 cdef class ListOfInt(ListOf):
+    """A C array of `int` values, made from a list or a tuple."""
+
     _item = number_codec("i4")
 
     @staticmethod
@@ -56,6 +62,8 @@ cdef class ListOfInt(ListOf):
 
 
 cdef class ListOfUnsigned(ListOf):
+    """A C array of `unsigned int` values, made from a list or a tuple."""
+
     _item = number_codec("u4")
 
     @staticmethod
@@ -68,6 +76,8 @@ cdef class ListOfUnsigned(ListOf):
 
 
 cdef class ListOfUnsignedLong(ListOf):
+    """A C array of `unsigned long` values, made from a list or a tuple."""
+
     _item = number_codec("u8")
 
     @staticmethod

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import re
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 _HEADING = re.compile(r"^(Parameters|Returns|Attributes|Notes|References|From the header)\n-+\n", re.MULTILINE)
 
@@ -47,6 +47,17 @@ class Page:
             parts.append(f"<dt><strong>{name}</strong>{colon}<em>{self._linked(type_)}</em></dt>")
             parts.append(f"<dd>{self._inline(text)}</dd>")
         return f'<dl class="simple">{"".join(parts)}</dl>'
+
+    def overview(self, docstrings: Mapping[str, str]) -> str:
+        """A table with a row for each family of functions, which share the first line of their docstrings."""
+        families: dict[str, list[str]] = {}
+        for name, text in docstrings.items():
+            families.setdefault(text.partition("\n")[0], []).append(name)
+        rows = "".join(
+            f"<tr><td>{self._linked(', '.join(names))}</td><td>{self._inline(summary)}</td></tr>"
+            for summary, names in families.items()
+        )
+        return f'<table class="docutils overview">{rows}</table>'
 
     def _section(self, title: str, body: str) -> str:
         if title == "References":

@@ -19,7 +19,7 @@ from codegen.plan import annotations as annotation_files
 from codegen.plan.values import Values
 from hip import types
 
-_TITLES = ("Functions", "Structs and handles", "Enums", "Constants", "Other names")
+_TITLES = ("Overview", "Functions", "Structs and handles", "Enums", "Constants", "Other names")
 
 
 def _raw(html: str) -> str:
@@ -66,6 +66,9 @@ def _library_page(library: str, module: ModuleType) -> str:
     described = [name for name, main in main_names.items() if name == main and callable(getattr(module, name))]
     page = Page(module.__name__, described)
     parts: dict[str, list[str]] = {title: [] for title in _TITLES}
+    # The overview keeps the headers' order, which groups the functions by topic.
+    functions = {name: each.__doc__ or "" for name in described if inspect.isroutine(each := getattr(module, name))}
+    parts["Overview"].append(_raw(page.overview(functions)))
     for title, text in _sections(module, main_names, page):
         parts[title].append(text)
     body = [f"{title}\n{'-' * len(title)}\n\n" + "\n".join(texts) for title, texts in parts.items() if texts]

@@ -19,7 +19,7 @@ _LINKS = {
 }
 _ABOUT = {"driver": "CUDA 13's driver API", "runtime": "CUDA 13's runtime API", "nvrtc": "CUDA 13's NVRTC"}
 # The layer hides ROCm's peculiarities and has CUDA Python's values, so a sentence about either does not carry over.
-_ONLY_OF_HIP = re.compile(r"ROCm|AMD|`check`|DeviceArray")
+_ONLY_OF_HIP = re.compile(r"ROCm|AMD|`check`|DeviceArray|Python callable|pickled")
 
 
 class _Translation:

@@ -7,6 +7,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
+_LONGEST_OPEN_FAMILY = 6
 _HEADING = re.compile(r"^(Parameters|Returns|Attributes|Notes|References|From the header)\n-+\n", re.MULTILINE)
 
 
@@ -48,13 +49,19 @@ class Page:
             parts.append(f"<dd>{self._inline(text)}</dd>")
         return f'<dl class="simple">{"".join(parts)}</dl>'
 
+    def _family(self, names: list[str]) -> str:
+        links = self._linked(", ".join(names))
+        if len(names) <= _LONGEST_OPEN_FAMILY:
+            return links
+        return f"<details><summary>{names[0]} and {len(names) - 1} others</summary>{links}</details>"
+
     def overview(self, docstrings: Mapping[str, str]) -> str:
         """A table with a row for each family of functions, which share the first line of their docstrings."""
         families: dict[str, list[str]] = {}
         for name, text in docstrings.items():
             families.setdefault(text.partition("\n")[0], []).append(name)
         rows = "".join(
-            f"<tr><td>{self._linked(', '.join(names))}</td><td>{self._inline(summary)}</td></tr>"
+            f"<tr><td>{self._family(names)}</td><td>{self._inline(summary)}</td></tr>"
             for summary, names in families.items()
         )
         return f'<table class="docutils overview">{rows}</table>'

@@ -66,8 +66,9 @@ def _library_page(library: str, module: ModuleType) -> str:
     described = [name for name, main in main_names.items() if name == main and callable(getattr(module, name))]
     page = Page(module.__name__, described)
     parts: dict[str, list[str]] = {title: [] for title in _TITLES}
-    # The overview keeps the headers' order, which groups the functions by topic.
-    functions = {name: each.__doc__ or "" for name in described if inspect.isroutine(each := getattr(module, name))}
+    # The overview keeps the headers' order, which groups the functions by topic, but has the `make_*` helpers last.
+    ordered = sorted(described, key=lambda name: name.startswith("make_"))
+    functions = {name: each.__doc__ or "" for name in ordered if inspect.isroutine(each := getattr(module, name))}
     parts["Overview"].append(_raw(page.overview(functions)))
     for title, text in _sections(module, main_names, page):
         parts[title].append(text)

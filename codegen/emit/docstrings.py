@@ -109,7 +109,7 @@ class Docstrings:
         sizes = SizeText(plan, self.plan.scope).of(param.slot)
         if param.need == "optional":
             choice = "Pass it to have it filled, or leave it out to have it returned."
-            return param.name, f"{type_}, optional", _sentences(choice, sizes)
+            return param.name, f"{type_}, optional", _sentences(line, choice, sizes)
         if param.need == "defaulted":
             type_ += f", default {param.default}"
         return param.name, type_, _sentences(line, sizes)
@@ -119,7 +119,8 @@ class Docstrings:
             always = "" if plan.returns == plan.status else "It is always success."
             yield "status", self.types.given(plan.status), (returns if plan.returns == plan.status else "") or always
         if plan.returns and plan.returns != plan.status:
-            yield "value", self.types.given(plan.returns), returns
+            is_status = self.plan.values.note(plan.returns.name).status_field
+            yield "status" if is_status else "value", self.types.given(plan.returns), returns
         for param, line in zip(plan.params, lines, strict=True):
             if param.is_output:
                 condition = "It is returned only if it was left out." if param.need == "optional" else ""
@@ -129,7 +130,7 @@ class Docstrings:
         if not results:
             return ""
         (name, type_, text), *others = results
-        position = "The first item of the returned tuple." if others else "The only item of the returned tuple."
+        position = "The first item of the returned tuple." if others else "It is returned in a tuple of one item."
         return _items("Returns", [(name, type_, _sentences(position, text)), *others])
 
     def _purpose(self, name: str, remark: str = "") -> str:

@@ -173,13 +173,9 @@ class SizeText:
             f"{self._amount(each, item_size)} if {' and '.join(map(self._condition, conditions))}"
             for conditions, each in conditional
         ]
-        if not parts:
-            return self._amount(otherwise, item_size)
-        if otherwise != 0:
-            parts.append(f"{self._amount(otherwise, item_size)} otherwise")
-        if len(parts) > 1:
-            parts[-1] = f"and {parts[-1]}"
-        return ("; " if len(parts) > 2 else ", ").join(parts)
+        if otherwise != 0 or not parts:
+            parts.append(self._amount(otherwise, item_size))
+        return "; otherwise ".join(parts)
 
     def _sentence(self, check: Check) -> str:
         pointer = self.scope.resolve(self.plan.function.params[check.slot].type)

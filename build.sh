@@ -158,6 +158,8 @@ case $command in
     example) run_example ;;
     test)
         install_group test
+        # py-rattler has no wheel for a free-threaded Python.
+        [[ $("$python" -VV) == *free-threading* ]] || install_group conda
         if [[ $variant == --sanitize ]]; then
             run_sanitized "$@"
         elif [[ $variant == --free-threaded ]]; then

@@ -11,7 +11,7 @@ from codegen.plan import foreign, summaries
 from codegen.plan.library import plan_library
 from codegen.targets import Build, Target
 
-CALL_PATH = Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O2", "-fno-plt"])
+CALL_PATH = Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O3", "-fno-plt"])
 # DT_RPATH, unlike the newer DT_RUNPATH, is searched before LD_LIBRARY_PATH.
 OPEN_BESIDE = Target(
     "hip/_loader/libopen_beside.so",

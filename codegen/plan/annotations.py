@@ -91,11 +91,11 @@ class FunctionNotes:
     adapter: str = ""
     adapt_while: list[str] = field(default_factory=list)
     also_succeeds: str = ""
-    query: bool = False
+    reuses_result: bool = False
     annotated: bool = False  # the library's annotations were written with this function in view
 
 
-_FUNCTION_KEYS = ("adapter", "adapt_while", "also_succeeds", "query")
+_FUNCTION_KEYS = ("adapter", "adapt_while", "also_succeeds", "reuses_result")
 
 
 @dataclass

@@ -193,7 +193,7 @@ class Function(Entry):
     status: Value | None  # the enum that leads the result
     also_succeeds: int  # a second status with which the results are valid; or 0
     none_on_failure: bool  # a failed call returns None for every result, numbers included
-    query: bool
+    reuses_result: bool  # its handle or struct is returned again by the next call, if nothing else refers to it
     adapter: str
     adapt_while: tuple[str, ...]
     doc: str

@@ -26,6 +26,7 @@ cdef class Pointer:
     cdef Py_ssize_t _size
     cdef bint _read_only
     cdef bint _freed  # the array has been freed, or the handle destroyed
+    cdef bint _being_freed  # a thread is in the call that frees it
     cdef Pointer _origin  # the object that this one was made from, which owns the memory and knows if it is freed
     cdef object _owner  # whatever else keeps the memory alive
     cdef object __weakref__

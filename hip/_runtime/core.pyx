@@ -24,6 +24,7 @@ from cpython.pystate cimport PyThreadState
 from cpython.ref cimport Py_INCREF, Py_XDECREF
 from cpython.tuple cimport PyTuple_GET_ITEM, PyTuple_GET_SIZE, PyTuple_New, PyTuple_SET_ITEM
 from cpython.unicode cimport PyUnicode_AsUTF8AndSize
+from cpython.weakref cimport PyWeakref_NewRef
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs, floor, isinf
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
@@ -41,6 +42,7 @@ from hip._runtime import lifetimes
 # The files are layers. Each uses only the declarations in core.pxd and the files above it.
 include "cpython.pxi"
 
+include "basics/atomics.pxi"
 include "basics/refusals.pxi"
 include "basics/numbers.pxi"
 include "basics/addresses.pxi"
@@ -86,5 +88,7 @@ include "call/launches.pxi"
 include "call/outputs.pxi"
 include "call/holdings.pxi"
 include "call/failures.pxi"
+include "call/steps.pxi"
 include "call/function.pxi"
+include "call/running.pxi"
 include "call/builtins.pxi"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import enum
 
 from hip._imports import import_late
+from hip._runtime import core
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +44,9 @@ class Enum(enum.IntEnum):
 
 def make(name: str, module: str, plan: dict[str, Any], base: type[Enum] = Enum) -> type[Enum]:
     kind: Any = base(name, plan["members"], module=module)  # type: ignore[call-arg, arg-type]
-    kind.__doc__, kind._plan = f"The C enum {name}.", plan
+    kind.__doc__, kind._plan = plan["doc"], plan
+    for member in kind.__members__.values():
+        core.immortal(member)
     return kind  # type: ignore[no-any-return]
 
 

@@ -57,5 +57,11 @@ def release(table: str, address: int) -> Holdings | None:
 
 
 def restore(table: str, address: int, released: Holdings | None) -> None:
-    if released is not None:
-        entries(table)[address] = released
+    """Undoes `release`. Whatever another thread has added for the handle meanwhile is kept too."""
+    if released is None:
+        return
+    entry = entries(table).setdefault(address, released)
+    for name, value in released.objects.copy().items():
+        entry.objects.setdefault(name, value)
+    for name, fact in released.facts.copy().items():
+        entry.facts.setdefault(name, fact)

@@ -39,12 +39,13 @@ cdef extern from *:
     bint is_program "hipb_is_program"(uintptr_t address)
 
 cdef uint64_t NULL_PAGE_END = 4096
-cdef uint64_t ADDRESS_SPACE_END = 1ULL << 57
+cdef int ADDRESS_BITS = 57
+cdef uint64_t ADDRESS_SPACE_END = 1ULL << ADDRESS_BITS
 cdef uint64_t LOWEST_DEVICE_ADDRESS = 1ULL << 32
 # People write numbers below this, and most memory lies above it. Some interpreters have their heap below it too.
 cdef uint64_t USUAL_NUMBERS_END = 1ULL << 40
 
-cdef uintptr_t last_data_address = 0
+cdef uint64_t last_data_address = 0
 
 
 cdef inline bint is_in_address_space(uint64_t address) noexcept:
@@ -53,16 +54,15 @@ cdef inline bint is_in_address_space(uint64_t address) noexcept:
 
 cdef bint can_hold_value(number, size_t alignment) except -1:
     """Whether the int `number` can be the address of a value in host memory."""
-    global last_data_address
     if not NULL_PAGE_END <= number < ADDRESS_SPACE_END:
         return False
     cdef uintptr_t address = number
     if address % alignment or not is_readable(address):
         return False
     # A loop passes the same address each time, and the walk through all libraries is slow.
-    if address != last_data_address and is_program(address):
+    if address != atomic_load(&last_data_address) and is_program(address):
         return False
-    last_data_address = address
+    atomic_store(&last_data_address, address)
     return True
 
 

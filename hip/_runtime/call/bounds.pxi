@@ -111,7 +111,21 @@ cdef int check_backwards(Check *check, Frame *frame) except -1:
     return 0
 
 
-cdef inline int run_check(Check *check, Frame *frame) except -1:
+cdef inline bint passes_at_once(Check *check, Frame *frame) noexcept:
+    """The fast path, for the commonest sizes. It returns False if the full check is needed."""
+    cdef Py_ssize_t size = frame.sizes[check.slot]
+    if check.subject != THE_ARGUMENT:
+        return False
+    if check.count.operation == ARGUMENT:
+        return argument(check.count, frame) * check.unit <= size or size < 0
+    if check.count.operation == VECTOR:
+        return vector(check.count, frame) * check.unit <= size or size < 0
+    if check.count.operation == CONSTANT:
+        return check.count.value * check.unit <= size or size < 0
+    return size < 0
+
+
+cdef int run_check(Check *check, Frame *frame) except -1:
     cdef double needed
     if check.subject != THE_ARGUMENT:
         return check_within(check, frame)

@@ -34,8 +34,9 @@ cdef struct Node:
     Operation operation
     int slot
     int offset
-    int kind
     int size
+    uint64_t mask  # the bits of a slot that hold the number
+    uint64_t sign_bit  # 0 if it is unsigned
     double value
     Node *operands[3]
     PyObject *extra  # the Python object that LOOK_UP, ASK, RECALL or ROCM_VERSION needs
@@ -68,7 +69,8 @@ cdef Node *compile_expression(plan, Symbol function) except? NULL:
     elif name in READERS:
         number = number_named(rest[1])
         node.operation, node.slot, node.offset = READERS[name], rest[0], sum(rest[2:])
-        node.kind, node.size = number.kind, number.size
+        node.size, node.mask = number.size, number_of(UNSIGNED, number.size).high
+        node.sign_bit = number.high + 1 if number.kind == SIGNED else 0
     elif name == "table":
         node.operation, operands, node.value = LOOK_UP, rest[:1], rest[2]
         extra = {float(key): value for key, value in rest[1]}
@@ -123,16 +125,16 @@ cdef double look_up(Node *node, double key) noexcept:
     return (<dict>node.extra).get(key, node.value)
 
 
-cdef inline double number_at(const void *source, Node *node) noexcept:
-    cdef int64_t bits = read_bits(source, node.kind, node.size)
-    return <double>bits if bits >= 0 or node.kind == SIGNED else <double><uint64_t>bits
+cdef inline double number_in(uint64_t word, Node *node) noexcept:
+    cdef int64_t bits = <int64_t>(((word & node.mask) ^ node.sign_bit) - node.sign_bit)
+    return <double>bits if bits >= 0 or node.sign_bit else <double><uint64_t>bits
 
 
 cdef double pointee(Node *node, Py_ssize_t offset, Frame *frame) noexcept:
     """A number behind a pointer argument. If the memory is too short it gives 0, and another check reports that."""
     if frame.slots[node.slot].p == NULL or 0 <= frame.sizes[node.slot] < offset + node.size:
         return 0
-    return number_at(<char *>frame.slots[node.slot].p + offset, node)
+    return number_in(read_bits(<char *>frame.slots[node.slot].p + offset, UNSIGNED, node.size), node)
 
 
 cdef double reach(Node *offsets, Node *counts, double length, Frame *frame) noexcept:
@@ -159,16 +161,19 @@ cdef inline double batches(double count, double stride, double length, Frame *fr
 
 
 cdef inline double argument(Node *node, Frame *frame) noexcept:
-    return number_at(&frame.slots[node.slot], node)
+    return number_in(frame.slots[node.slot].u8, node)
 
 
-cdef inline double evaluate(Node *node, Frame *frame) noexcept:
-    cdef double count
+cdef inline double vector(Node *node, Frame *frame) noexcept:
+    cdef double count = argument(node.operands[0], frame)
+    return (count - 1) * fabs(argument(node.operands[1], frame)) + 1 if count > 0 else 0
+
+
+cdef double evaluate(Node *node, Frame *frame) noexcept:
     if node.operation == ARGUMENT:
         return argument(node, frame)
     if node.operation == VECTOR:
-        count = argument(node.operands[0], frame)
-        return (count - 1) * fabs(argument(node.operands[1], frame)) + 1 if count > 0 else 0
+        return vector(node, frame)
     return node.value if node.operation == CONSTANT else operate(node, frame)
 
 

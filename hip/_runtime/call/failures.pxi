@@ -3,19 +3,19 @@
 cdef enum:
     REMEMBERED_FAILURES = 32
 
-cdef list failures = [None] * REMEMBERED_FAILURES  # a ring buffer of [result, function name, detail]
-cdef size_t failure_count = 0
+cdef dict failures = {}  # a ring buffer of [result, function name, detail]
+cdef uint64_t failure_count = 0
+# Other threads can overwrite the whole ring between a call and its check, so each thread also keeps its last failure.
+cdef object this_thread = import_late("_thread")._local()
 
 
 cdef tuple note_failure(tuple result, str function):
-    global failure_count
-    failure_count += 1
-    failures[failure_count % REMEMBERED_FAILURES] = [result, function, ""]
+    this_thread.failure = failures[atomic_increment(&failure_count) % REMEMBERED_FAILURES] = [result, function, ""]
     return result
 
 
 cdef list find_failure(result):
-    for failure in failures:
+    for failure in [getattr(this_thread, "failure", None), *failures.copy().values()]:
         if failure is not None and failure[0] is result:
             return failure
     return [result, "", ""]

@@ -16,7 +16,8 @@ cdef extern from *:
 cdef struct Frame:
     # Each of these arrays has an element for each C parameter.
     Slot slots[MAX_PARAMS]  # what C receives
-    PyObject *given[MAX_PARAMS]  # the Python argument, or NULL if it was left out
+    PyObject **given  # the Python argument, or NULL if it was left out; it is the caller's own array, or `bound`
+    PyObject *bound[MAX_PARAMS]
     Py_ssize_t sizes[MAX_PARAMS]  # the bytes behind a pointer, or UNKNOWN_SIZE
     Cell cells[MAX_PARAMS]  # storage for a small value that is passed by pointer
     PyObject *kept[MAX_PARAMS]  # the Kept of an argument that outlives the call
@@ -31,6 +32,29 @@ cdef struct Frame:
     Py_ssize_t index  # the list element that is being checked
     bint has_negative_stride
     bint measures_backwards
+
+
+cdef enum Usual:
+    # The argument that a parameter usually gets, and that needs no method call to convert.
+    NOTHING_USUAL
+    USUAL_HANDLE  # None, or an instance of the class `item`
+    USUAL_ENUM  # a member of the enum `item`
+    USUAL_ARRAY  # a DeviceArray
+    USUAL_BYTES  # a DeviceArray or a NumPy array, with elements of any type
+    USUAL_SCALAR  # a ctypes scalar for the codec `item`
+    USUAL_KERNEL_PARAMS  # a tuple of a kernel's usual arguments
+    USUAL_EXTRA  # the same, to be packed as `extra`
+    USUAL_RESULT  # no argument: the result needs only its cell
+
+cdef struct Step:
+    # What the fast path knows of one parameter. A function's steps are contiguous, so they touch few cache lines.
+    PyObject *item
+    uint8_t slot
+    uint8_t usual
+    uint16_t least_int  # an int from this value up, and of at most `int_bits` bits, is stored as it is
+    uint8_t int_bits
+    uint8_t function_slot  # for a kernel's arguments: the slot of the kernel,
+    uint8_t other_slot  # and that of the other way to give them, or else this one's own
 
 
 @cython.final
@@ -48,7 +72,7 @@ cdef class Symbol:
         return self.known if self.known != NULL else self.look_up()
 
     cdef void *look_up(self) except NULL:
-        self.known = <void *><uintptr_t>self.resolve(self.name)
+        self.known = <void *><uintptr_t>self.resolve(self.name)  # threads that race here store the same address
         return self.known
 
 

@@ -1,4 +1,4 @@
-# The call path: bind the arguments, convert them, check their bounds, call C without the GIL, and build the result.
+# A function's plan in compiled form: how its arguments are bound, and how its results are built.
 
 cdef dict PARAMS = {
     "integer": IntegerParam,
@@ -32,35 +32,37 @@ cdef struct Form:
 @cython.final
 cdef class Function:
     """A C function together with its plan. `core.builtin` makes the Python function for it."""
+    # The fields that every call reads come first, so that they share a cache line.
     cdef str name
-    cdef Symbol symbol
+    cdef void *address  # NULL before the first call
     cdef Thunk thunk
-    cdef list params
-    cdef dict by_name
+    cdef tuple just_success
     cdef int count
-    cdef PyObject *order[MAX_PARAMS]  # the order of conversion, in which a parameter follows those that it reads
-    cdef Need needs[MAX_PARAMS]
+    cdef int output_count
+    cdef int check_count
+    cdef int direct_count  # this many arguments by position are C's own parameters, in order; or -1
+    cdef bint is_plain  # it returns a status, is called once, and changes no lifetime
+    cdef Check *checks
+    cdef uint64_t last_word  # the last single result, and the tuple that was returned for it
+    cdef tuple last_answer
+    cdef object success
+    cdef Step steps[MAX_PARAMS]  # in the order of conversion, in which a parameter follows those that it reads
     cdef Form full
     cdef Form short  # the form without the optional results
-    cdef int output_count
     cdef PyObject *outputs[MAX_PARAMS]
-    cdef int check_count
-    cdef Check *checks
+    cdef Symbol symbol
+    cdef list params
+    cdef dict by_name
+    cdef Need needs[MAX_PARAMS]
     cdef int counted_slot  # of the result that gives the lists' length, for a call that is made twice; or -1
     cdef int freed_slot  # of the argument that the call frees; or -1
     cdef Node *frees_if
-    cdef list effects  # None for the many functions that have no HandleEffects
+    cdef list effects
     cdef Codec returns
     cdef bint returns_status
     cdef uint64_t also_succeeds  # a second status with which the results are valid; or 0
     cdef bint none_on_failure
-    cdef object success
-    cdef tuple just_success
-    cdef uint64_t last_word  # the last single result, and the tuple that was returned for it
-    cdef tuple last_answer
-    # A query only reads the library's state. After its first success it is called without releasing the GIL.
-    cdef bint is_query
-    cdef bint answered
+    cdef bint reuses_result
     # builtins.pxi fills in the rest.
     cdef object adapter
     cdef object unadapted
@@ -72,14 +74,14 @@ cdef class Function:
     def __init__(self, str name, plan, uintptr_t thunk, resolve):
         """`resolve` gives the address for a function's name."""
         cdef int slot
-        self.name, self.symbol, self.thunk = name, Symbol(resolve, name), <Thunk>thunk
+        self.name, self.symbol, self.thunk = name, immortal(Symbol(resolve, name)), <Thunk>thunk
         plans = plan["params"]
         if len(plans) > MAX_PARAMS:
             raise RuntimeError(f"{name} has {len(plans)} parameters, and the limit is {MAX_PARAMS}")
-        self.params = [PARAMS[each["how"]](each, self.symbol) for each in plans]
+        self.params = [immortal(PARAMS[each["how"]](each, self.symbol)) for each in plans]
         self.count, self.by_name = len(plans), {}
         for slot in range(self.count):
-            self.order[slot] = <PyObject *>self.params[plan["order"][slot]]
+            self.steps[slot] = (<Param>self.params[plan["order"][slot]]).step
             self.add_param(slot, NEEDS[plans[slot]["need"]])
         self.checks = <Check *>calloc(len(plan["checks"]) + 1, sizeof(Check))
         if self.checks == NULL:
@@ -89,13 +91,15 @@ cdef class Function:
             self.check_count += 1
         self.counted_slot, self.freed_slot = plan["counted_slot"], plan["freed_slot"]
         self.frees_if = compile_expression(plan["frees_if"], self.symbol)
-        self.effects = [HandleEffects(each, self.symbol, self.params) for each in plan["effects"]] or None
+        self.effects = [HandleEffects(each, self.symbol, self.params) for each in plan["effects"]]
         self.returns, self.returns_status = make_codec(plan["returns"]), plan["returns_status"]
         self.also_succeeds, self.none_on_failure = plan["also_succeeds"], plan["none_on_failure"]
-        self.is_query = plan["query"]
+        self.reuses_result = plan["reuses_result"]
+        self.direct_count = self.count if self.full.count == self.count else -1
+        self.is_plain = self.returns_status and not self.effects and self.counted_slot < 0 and self.freed_slot < 0
         if plan["status"] is not None:
             self.success = class_in(plan["status"])(0)
-            self.just_success = (self.success,)
+            self.just_success = immortal((self.success,))
         self.c_name, self.c_doc = name.encode(), plan["doc"].encode()
 
     cdef int add_param(self, int slot, Need need) except -1:
@@ -111,19 +115,12 @@ cdef class Function:
             self.output_count += 1
         return 0
 
-    cdef inline void place(self, Form *form, PyObject **values, Py_ssize_t count, Frame *frame) noexcept:
-        cdef int index
-        for index in range(self.count):
-            frame.given[index] = NULL
-        for index in range(count):
-            frame.given[form.slots[index]] = values[index]
-
     cdef str bind_as(self, Form *form, PyObject **values, Py_ssize_t count, tuple names, Frame *frame):
         """Returns the reason why the arguments do not fit `form`, or None if they do."""
         cdef int index, slot
         if count > form.count:
             return f"takes at most {form.count} positional arguments, got {count}"
-        self.place(form, values, count, frame)
+        place_arguments(form, values, count, self.count, frame)
         for index in range(len(names)):
             slot = self.by_name.get(names[index], -1)
             if slot < 0:
@@ -136,16 +133,7 @@ cdef class Function:
                 return f"missing required argument {(<Param>self.params[slot]).name!r}"
         return None
 
-    cdef inline int bind(self, PyObject **values, Py_ssize_t count, PyObject *names, Frame *frame) except -1:
-        if names == NULL and self.full.required <= count <= self.full.count:
-            self.place(&self.full, values, count, frame)
-        elif names == NULL and self.short.required <= count <= self.short.count:
-            self.place(&self.short, values, count, frame)
-        else:
-            self.bind_by_name(values, count, <tuple>names if names else (), frame)
-        return 0
-
-    cdef int bind_by_name(self, PyObject **values, Py_ssize_t count, tuple names, Frame *frame) except -1:
+    cdef int bind(self, PyObject **values, Py_ssize_t count, tuple names, Frame *frame) except -1:
         problem = self.bind_as(&self.full, values, count, names, frame)
         if problem is not None and count <= self.short.count < self.full.count:
             problem = self.bind_as(&self.short, values, count, names, frame)
@@ -153,110 +141,37 @@ cdef class Function:
             raise TypeError(f"{self.name}() {problem}")
         return 0
 
-    cdef inline int convert(self, Frame *frame) except -1:
-        cdef int index
-        for index in range(self.count):
-            convert_one(self.order[index], frame)
-        frame.blamed = NULL
-        return self.run_checks(frame) if self.check_count else 0
-
-    cdef int run_checks(self, Frame *frame) except -1:
-        cdef int index
-        for index in range(self.check_count):
-            frame.blamed = PyList_GET_ITEM(self.params, self.checks[index].slot)
-            run_check(&self.checks[index], frame)
-        frame.blamed = NULL
-        return 0
-
-    cdef inline int invoke(self, Frame *frame, void *returned) except -1:
-        cdef void *address = self.symbol.address()
-        cdef PyThreadState *state = NULL if self.answered else PyEval_SaveThread()
-        self.thunk(address, frame.slots, returned)
-        if state:
-            PyEval_RestoreThread(state)
-            self.answered = self.is_query and (<Cell *>returned).low == 0
-        # A back end that is written in Python leaves an exception such as KeyboardInterrupt pending, and then fails.
-        if self.returns_status and (<Cell *>returned).low == 0:
-            return 0
-        return -1 if PyErr_Occurred() else 0
-
     cdef inline bint succeeded(self, Cell *returned) noexcept:
         return not self.returns_status or returned.low == 0 or returned.low == self.also_succeeds
 
-    cdef int invoke_with_effects(self, Frame *frame, Cell *returned) except -1:
-        cdef HandleEffects each
-        cdef bint done = False
-        for each in self.effects:
-            if each.uses:
-                frame.blamed = <PyObject *>each.param
-                each.check_kept(frame)
-        frame.blamed = NULL
-        released = []
-        for each in self.effects:
-            if each.releases:
-                released.append((each.table, each.address(frame), lifetimes.release(each.table, each.address(frame))))
-        try:
-            self.invoke(frame, returned)
-            done = self.succeeded(returned)
-        finally:
-            if not done:
-                for table, address, holdings in released:
-                    lifetimes.restore(table, address, holdings)
-        if done:
-            for each in self.effects:
-                each.record(frame)
-        return 0
-
-    cdef int fetch_lists(self, Frame *frame, Cell *returned) except -1:
-        """After the call that counted: allocates the lists, and calls again if there is something to fetch."""
-        cdef int index
-        frame.counting = False
-        if returned.low:
-            frame.cells[self.counted_slot].low = 0
-        for index in range(self.output_count):
-            if isinstance(<Param>self.outputs[index], ListOutParam):
-                convert_one(self.outputs[index], frame)
-        self.run_checks(frame)
-        return self.invoke(frame, returned) if frame.cells[self.counted_slot].low else 0
-
-    cdef object run(self, PyObject **values, Py_ssize_t count, PyObject *names, Frame *frame):
-        cdef Cell cell = Cell(0, 0)
-        cdef void *returned = &cell
-        cdef Py_ssize_t index
-        if names == NULL and count == self.count == self.full.count:
-            for index in range(count):
-                frame.given[index] = values[index]
-        else:
-            self.bind(values, count, names, frame)
-        frame.counting = self.counted_slot >= 0 and frame.given[self.counted_slot] == NULL
-        self.convert(frame)
-        if not self.returns_status and self.returns is not None and self.returns.size > <Py_ssize_t>sizeof(Cell):
-            returned = scratch(&frame.keep, self.returns.size)
-        if self.effects is None:
-            self.invoke(frame, returned)
-        else:
-            self.invoke_with_effects(frame, <Cell *>returned)
-        if frame.counting:
-            self.fetch_lists(frame, &cell)
-        if self.freed_slot >= 0 and self.succeeded(&cell) and evaluate(self.frees_if, frame):
-            mark_freed(<object>frame.given[self.freed_slot])
-        if not self.returns_status or cell.low:
-            return self.unusual_result(returned, frame)
-        if self.output_count == 0:
-            return self.just_success
-        if self.output_count == 1 and frame.given[(<Param>self.outputs[0]).slot] == NULL:
-            return self.single_result(frame)
-        return self.results(self.just_success, frame)
-
     cdef inline object single_result(self, Frame *frame):
-        cdef const Number *number = (<Param>self.outputs[0]).usual_result
-        cdef Cell *cell = &frame.cells[(<Param>self.outputs[0]).slot]
-        if number == NULL:
-            return self.success, (<Param>self.outputs[0]).result(frame)
-        # A tuple of numbers is immutable, so the last one is returned again while the number is the same.
-        if self.last_answer is None or cell.low != self.last_word:
-            self.last_answer, self.last_word = (self.success, load_number(cell, number)), cell.low
+        cdef PyObject *param = self.outputs[0]
+        if HAS_GIL and self.reuses_result:
+            return self.reused_result(<Param>param, frame)
+        if not HAS_GIL or not (<Param>param).is_immutable_result:
+            return self.success, (<Param>param).result(frame)
+        # The last tuple is returned again while the value is the same. Without the GIL, threads would contend for it.
+        cdef uint64_t word = frame.cells[(<Param>param).slot].low
+        if self.last_answer is None or word != self.last_word:
+            self.last_answer, self.last_word = (self.success, (<Param>param).result(frame)), word
         return self.last_answer
+
+    cdef object reused_result(self, Param param, Frame *frame):
+        """As `zip` does with its tuples, this returns the last handle or struct again if nothing else refers to it."""
+        cdef void *filled = frame.slots[param.slot].p
+        cdef bint is_handle = isinstance((<OutParam>param).codec.item, HandleCodec)
+        cdef PyObject *item = unshared_item(<PyObject *>self.last_answer)
+        if item != NULL and <uintptr_t>(<Pointer>item)._ptr == self.last_word and not is_freed(<Pointer>item):
+            if is_handle:
+                if word_at(filled) == (<Pointer>item)._ptr:
+                    return self.last_answer
+            elif (<Struct>item)._kept is None:
+                memcpy((<Pointer>item)._ptr, filled, (<Pointer>item)._size)
+                return self.last_answer
+        answer = self.success, param.result(frame)
+        if answer[1] is not None and (is_handle or isinstance((<OutParam>param).codec.item, StructCodec)):
+            self.last_answer, self.last_word = answer, <uintptr_t>(<Pointer>answer[1])._ptr
+        return answer
 
     cdef object unusual_result(self, void *returned, Frame *frame):
         """The result of a call that failed, or of a function that returns no status."""
@@ -290,46 +205,22 @@ cdef class Function:
                 size += 1
         return made
 
-    cdef object adapt(self, PyObject **values, Py_ssize_t count, PyObject *names, Frame *frame):
-        cdef int slot
-        self.bind(values, count, names, frame)
-        given = {name: <object>frame.given[slot] for name, slot in self.by_name.items() if frame.given[slot] != NULL}
-        return self.adapter(self.unadapted, **given)
+
+cdef inline PyObject *unshared_item(PyObject *answer) noexcept:
+    """The result in a `(status, result)` tuple if we hold the only references to both; otherwise NULL."""
+    if answer == <PyObject *>None or reference_count(answer) != 1:
+        return NULL
+    cdef PyObject *item = PyTuple_GET_ITEM(<object>answer, 1)
+    return item if reference_count(item) == 1 else NULL
 
 
-cdef inline bint take_usual(Usual usual, PyObject *value, int slot, Frame *frame) noexcept:
-    """Converts an instance of the parameter's usual class. Returns False if it needs the full checks."""
-    cdef int64_t small = 0
-    if usual == USUAL_ENUM:
-        if not small_int(<object>value, &small) or small < 0:
-            return False
-        frame.slots[slot].u8 = small
-        return True
-    frame.slots[slot].p = (<Pointer>value)._ptr
-    if usual == USUAL_ARRAY:
-        frame.sizes[slot] = (<Pointer>value)._size
-        if frame.sizes[slot] <= 0 or (<NDBuffer>value)._strided or (<Pointer>value)._read_only:
-            return False
-    return not is_freed(<Pointer>value)
-
-
-cdef inline int convert_one(PyObject *param, Frame *frame) except -1:
-    cdef int slot = (<Param>param).slot
-    cdef PyObject *value = frame.given[slot]
-    cdef int64_t small = 0
-    if value == NULL:
-        if (<Param>param).fits_cell:
-            return point_at_cell(frame, slot)
-        frame.blamed = param
-        return (<Param>param).omit(frame)
-    if PyLong_CheckExact(<object>value):
-        if small_int(<object>value, &small) and small >= 0 and <uint64_t>small < (<Param>param).usual_limit:
-            frame.slots[slot].u8 = small
-            return 0
-    elif Py_TYPE(<object>value) == (<Param>param).usual_class and take_usual((<Param>param).usual, value, slot, frame):
-        return 0
-    frame.blamed = param
-    return (<Param>param).take(<object>value, frame)
+cdef inline void place_arguments(Form *form, PyObject **values, Py_ssize_t count, int slots, Frame *frame) noexcept:
+    cdef Py_ssize_t index
+    frame.given = frame.bound
+    for index in range(slots):
+        frame.given[index] = NULL
+    for index in range(count):
+        frame.given[form.slots[index]] = values[index]
 
 
 cdef void extend_form(Form *form, int slot, Need need) noexcept:

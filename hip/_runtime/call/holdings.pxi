@@ -63,17 +63,42 @@ cdef class HandleEffects:
         return 0
 
 
-cdef int mark_freed(value) except -1:
-    """Makes every Python object that came from this array or handle unusable."""
+cdef Pointer freed_with(value):
+    """The array or handle whose state changes if a call frees `value`; None if no Python object has that state."""
     pointer = handle_behind(value)
     if pointer is None and not isinstance(value, Pointer):
-        return 0
+        return None
     cdef Pointer origin = origin_of(value if pointer is None else pointer)
-    if isinstance(origin, Handle):
-        lifetimes.release(FILLED_LATER, <uintptr_t>&origin._ptr)
-    # A plain Pointer may be reused for another value, so only what was made from it is marked.
     if isinstance(origin, (NDBuffer, Handle)):
-        origin._freed = True
-    elif isinstance(value, (NDBuffer, Handle)):
-        (<Pointer>value)._freed, (<Pointer>value)._origin = True, None
+        return origin
+    # A plain Pointer may be reused for another value, so only what was made from it is marked.
+    return value if isinstance(value, (NDBuffer, Handle)) else None
+
+
+cdef bint begin_freeing(Pointer pointer) except -1:
+    """Of several threads that free the same object, only one gets True, so the library never sees a double free."""
+    with cython.critical_section(pointer):
+        if pointer._freed or pointer._being_freed:
+            return False
+        pointer._being_freed = True
+        return True
+
+
+cdef int end_freeing(Pointer pointer, bint succeeded) except -1:
+    """After a success, every Python object that came from this array or handle is unusable."""
+    if succeeded:
+        detach(pointer, True)
+    with cython.critical_section(pointer):
+        pointer._being_freed = False
+    if succeeded and isinstance(pointer, Handle):
+        lifetimes.release(FILLED_LATER, <uintptr_t>&pointer._ptr)
     return 0
+
+
+cdef int refuse_second_free(Param param, Frame *frame) except -1:
+    """Gives the outcome that the call would have had after the other thread's."""
+    if isinstance(param, PointerParam) and (<PointerParam>param).is_address:
+        frame.slots[param.slot].p = <void *>DANGLING
+        return 0
+    frame.blamed = <PyObject *>param
+    raise ValueError(f"this {type_name(<object>frame.given[param.slot])} has been destroyed")

@@ -1,28 +1,18 @@
 # Parameters that take a Python argument.
 
-cdef enum Usual:
-    USUAL_HANDLE
-    USUAL_ENUM
-    USUAL_ARRAY
-
-
 @cython.internal
 cdef class Param:
     cdef str name
     cdef int slot
     cdef bint nullable
     cdef object default
-    # The fast path needs no method call. It serves ints below `usual_limit`, and the instances of `usual_class`, which
-    # is a handle, an enum or DeviceArray. It returns a result that is a plain number.
-    cdef uint64_t usual_limit
-    cdef PyTypeObject *usual_class
-    cdef Usual usual
-    cdef const Number *usual_result
-    cdef bint fits_cell  # if it is left out, it is a result that needs only its cell
+    cdef Step step
+    cdef bint is_immutable_result  # a number or an enum's member, which is in the low word of its cell
 
     def __init__(self, plan, Symbol function):
         self.name, self.slot = sys.intern(plan["name"]), plan["slot"]
         self.nullable, self.default = plan["null"], plan["default"]
+        self.step.slot, self.step.least_int = self.slot, 1  # with no bits, no int is usual
 
     cdef int take(self, value, Frame *frame) except -1:
         """Converts the argument into its slot."""
@@ -48,7 +38,7 @@ cdef class IntegerParam(Param):
     def __init__(self, plan, Symbol function):
         super().__init__(plan, function)
         self.number = (<NumberCodec>make_codec(plan["value"])).number
-        self.usual_limit = self.number.high
+        self.step.least_int, self.step.int_bits = 0, min(int(self.number.high).bit_length(), 63)
 
     cdef int take(self, value, Frame *frame) except -1:
         frame.slots[self.slot].u8 = integer_bits(value, &self.number)
@@ -65,9 +55,10 @@ cdef class ValueParam(Param):
         super().__init__(plan, function)
         self.codec = make_codec(plan["value"])
         if isinstance(self.codec, HandleCodec) and self.nullable:
-            self.usual, self.usual_class = USUAL_HANDLE, <PyTypeObject *>(<HandleCodec>self.codec).kind
+            self.step.usual, self.step.item = USUAL_HANDLE, <PyObject *>(<HandleCodec>self.codec).kind
+            self.step.least_int, self.step.int_bits = 0, 63
         elif isinstance(self.codec, EnumCodec) and not (<EnumCodec>self.codec).closed and self.codec.size >= 4:
-            self.usual, self.usual_class = USUAL_ENUM, <PyTypeObject *>(<EnumCodec>self.codec).kind
+            self.step.usual, self.step.item = USUAL_ENUM, <PyObject *>(<EnumCodec>self.codec).kind
 
     cdef int take(self, value, Frame *frame) except -1:
         self.codec.store(value, &frame.slots[self.slot], &frame.keep)
@@ -113,8 +104,6 @@ cdef class PointerParam(Param):
     cdef bint is_address  # the library only looks the address up
     cdef list types  # the codecs that a `void *` may point to, if another argument chooses its type
     cdef Node *which  # the index of the chosen one
-    cdef object checked_type  # the dtype or ctypes class that last passed the check against `checked_codec`
-    cdef Codec checked_codec
 
     def __init__(self, plan, Symbol function):
         super().__init__(plan, function)
@@ -124,7 +113,8 @@ cdef class PointerParam(Param):
         self.types = [make_codec(each) for each in plan["types"]]
         self.which = compile_expression(plan["which"], function)
         if type(self) is PointerParam and not self.codec.on_host and not self.is_kept:
-            self.usual, self.usual_class = USUAL_ARRAY, <PyTypeObject *>DeviceArray
+            self.step.usual = USUAL_BYTES if self.codec.item is None and self.which == NULL else USUAL_ARRAY
+            self.step.least_int, self.step.int_bits = NULL_PAGE_END, ADDRESS_BITS
 
     cdef inline Codec known_item(self, Frame *frame):
         """The codec of what the pointer points to; None if that is not known."""
@@ -154,7 +144,7 @@ cdef class PointerParam(Param):
         if view.size <= 0:
             self.check_bare_address(value, &view)
         elif view.itemsize > 1 and (self.codec.item is not None or self.which != NULL and not self.codec.on_host):
-            self.check_elements(value, frame)
+            check_element_type(value, self.known_item(frame))
         frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size
         return 0
 
@@ -172,7 +162,8 @@ cdef class PointerParam(Param):
         cdef Handle handle = handle_behind(value) if isinstance(self.codec.item, HandleCodec) else None
         if handle is not None:
             if not self.frees:
-                handle._freed, handle._origin = False, None  # it is about to get a new value
+                detach(handle, False)  # it is about to get a new value
+                handle._signature = None
             handle_address(handle, (<HandleCodec>self.codec.item).kind)
             if self.frees and handle._ptr == NULL:
                 refuse_null()
@@ -208,21 +199,6 @@ cdef class PointerParam(Param):
         if isinstance(self.codec.item, (StringCodec, HandleCodec, PointerCodec)):
             if isinstance(value, (bytes, bytearray, CStr)):
                 raise TypeError(f"expected a list, got {type_name(value)}")
-        return 0
-
-    cdef inline int check_elements(self, value, Frame *frame) except -1:
-        cdef Codec wanted = self.known_item(frame)
-        cdef PyObject *element_type = NULL
-        if Py_TYPE(value) == ndarray:
-            element_type = dtype_of(value)
-        elif protocol_of(value) == CTYPES_SCALAR:
-            element_type = <PyObject *>Py_TYPE(value)
-        elif protocol_of(value) != BUFFER:
-            return 0
-        if element_type != <PyObject *>self.checked_type or wanted is not self.checked_codec:
-            check_element_type(value, wanted)
-            if element_type != NULL:
-                self.checked_type, self.checked_codec = <object>element_type, wanted
         return 0
 
     cdef int check_bare_address(self, value, View *view) except -1:

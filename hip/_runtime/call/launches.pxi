@@ -12,20 +12,31 @@ cdef class KernelArgumentsParam(Param):
         super().__init__(plan, function)
         self.function_slot, self.other_slot = plan["function_slot"], plan["other_slot"]
         self.as_extra, self.is_ignored = plan["as_extra"], plan["ignored"]
+        self.step.function_slot = self.function_slot
+        self.step.other_slot = self.slot if self.other_slot < 0 else self.other_slot
+        if not self.is_ignored:
+            self.step.usual = USUAL_EXTRA if self.as_extra else USUAL_KERNEL_PARAMS
+        if self.as_extra:
+            self.step.least_int = 0  # CUDA Python's programs pass 0 for no `extra`
 
     cdef inline Signature signature(self, Frame *frame):
         return signature_of(<object>frame.given[self.function_slot], frame.slots[self.function_slot].p)
 
     cdef inline bint is_other_given(self, Frame *frame) noexcept:
-        return self.other_slot >= 0 and frame.given[self.other_slot] not in (NULL, <PyObject *>None)
+        if self.other_slot < 0 or frame.given[self.other_slot] == NULL:
+            return False
+        other = <object>frame.given[self.other_slot]
+        return other is not None and not (PyLong_CheckExact(other) and other == 0)
 
     cdef int take(self, value, Frame *frame) except -1:
+        cdef char *room = <char *>frame.kernel_room[self.as_extra]
         frame.slots[self.slot].p, frame.sizes[self.slot] = NULL, UNKNOWN_SIZE
+        if type(value) is tuple and not self.is_ignored:
+            if pack_usual(<PyObject *>value, self.signature(frame), self.as_extra, room, KERNEL_CELLS * sizeof(Cell)):
+                frame.slots[self.slot].p = room
+                return 0
         if value is None:
-            # The library would read the arguments through the null pointer.
-            if not self.as_extra and not self.is_other_given(frame) and self.signature(frame).count > 0:
-                raise TypeError(f"the kernel takes {self.signature(frame).count} arguments, got none")
-            return 0
+            return self.take_null(frame)
         if type(value) is not tuple:
             if not isinstance(value, (list, tuple)):
                 return self.take_array(value, frame)
@@ -39,9 +50,14 @@ cdef class KernelArgumentsParam(Param):
             if self.other_slot >= 0 and (not self.is_other_given(frame) or frame.slots[self.other_slot].p == NULL):
                 slot = self.other_slot
         frame.slots[slot].p = pack_arguments(
-            value, signature, self.as_extra and slot == self.slot, <char *>frame.kernel_room[self.as_extra],
-            KERNEL_CELLS * sizeof(Cell), &frame.keep,
+            value, signature, self.as_extra and slot == self.slot, room, KERNEL_CELLS * sizeof(Cell), &frame.keep
         )
+        return 0
+
+    cdef int take_null(self, Frame *frame) except -1:
+        # The library would read the arguments through the null pointer.
+        if not self.as_extra and not self.is_other_given(frame) and self.signature(frame).count > 0:
+            raise TypeError(f"the kernel takes {self.signature(frame).count} arguments, got none")
         return 0
 
     cdef int take_array(self, value, Frame *frame) except -1:
@@ -49,6 +65,6 @@ cdef class KernelArgumentsParam(Param):
         cdef View view
         host_view_of(value, &view, &frame.keep)
         frame.slots[self.slot].p = view.address
-        if view.address != NULL:
-            check_argument_array(value, &view, self.signature(frame), self.as_extra)
-        return 0
+        if view.address == NULL:
+            return self.take_null(frame)
+        return check_argument_array(value, &view, self.signature(frame), self.as_extra)

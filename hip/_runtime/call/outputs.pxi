@@ -10,10 +10,10 @@ cdef class OutParam(PointerParam):
         super().__init__(plan, function)
         self.on_failure = plan["on_failure"]
         if type(self) in (OutParam, MemoryOutParam) and self.which == NULL:
-            self.fits_cell = self.codec.item.size <= <Py_ssize_t>sizeof(Cell)
-        if type(self) is OutParam and self.which == NULL and isinstance(self.codec.item, NumberCodec):
-            if (<NumberCodec>self.codec.item).kind is None:
-                self.usual_result = &(<NumberCodec>self.codec.item).number
+            if self.codec.item.size <= <Py_ssize_t>sizeof(Cell):
+                self.step.usual = USUAL_RESULT
+        if type(self) is OutParam and self.which == NULL:
+            self.is_immutable_result = isinstance(self.codec.item, (NumberCodec, EnumCodec))
 
     cdef int take(self, value, Frame *frame) except -1:
         if value is None and self.count == NULL:

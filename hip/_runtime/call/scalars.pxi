@@ -11,18 +11,18 @@ cdef class ScalarParam(PointerParam):
         super().__init__(plan, function)
         self.function_name, self.int_is_number = function.name, plan["int_is_number"]
         self.on_device = compile_expression(plan["on_device"], function)
+        cdef Codec item = self.codec.item
+        if self.which == NULL and not self.is_kept and not self.written and item is not None:
+            if item.size == item.number_size:
+                self.step.usual, self.step.item = USUAL_SCALAR, <PyObject *>item
 
     cdef int take(self, value, Frame *frame) except -1:
         cdef View view
-        if self.is_checked_scalar(value):
-            ctypes_scalar_view(value, &view)
-            frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size
-            return 0
         if not self.codec.on_host and (Py_TYPE(value) == ndarray or protocol_of(value) == CTYPES_SCALAR):
             view_of(value, &view, &frame.keep)
             frame.slots[self.slot].p, frame.sizes[self.slot] = view.address, view.size
             if not self.is_kept:
-                return self.check_elements(value, frame)
+                return check_element_type(value, self.known_item(frame))
         if not self.is_the_value(value, frame):
             return PointerParam.take(self, value, frame)
         if self.on_device != NULL and evaluate(self.on_device, frame):
@@ -35,10 +35,6 @@ cdef class ScalarParam(PointerParam):
             if isinstance(item, PointerCodec):
                 self.keep_array(value, frame)
         return 0
-
-    cdef inline bint is_checked_scalar(self, value) noexcept:
-        """Whether `value` is of the ctypes class that an earlier call has checked against this fixed type."""
-        return <PyObject *>Py_TYPE(value) == <PyObject *>self.checked_type and self.which == NULL and not self.is_kept
 
     cdef int keep_array(self, array, Frame *frame) except -1:
         cdef Kept kept = Kept()
@@ -56,7 +52,7 @@ cdef class ScalarParam(PointerParam):
             return False
         if isinstance(value, int):
             return self.int_is_number or not self.is_the_address(value, frame)
-        cdef Protocol protocol = protocol_of(value)
+        cdef int protocol = protocol_of(value)
         if protocol == NUMPY_INTEGER:
             return self.is_the_value(int(value), frame)
         return protocol == BUFFER and is_instance(value, "numpy", "generic")
@@ -69,7 +65,7 @@ cdef class ScalarParam(PointerParam):
         if number >= LOWEST_DEVICE_ADDRESS and self.on_device != NULL:
             if item is None or evaluate(self.on_device, frame):
                 return True
-        cdef bint is_address = can_hold_value(number, number_size(item) or 1)
+        cdef bint is_address = can_hold_value(number, 1 if item is None else item.number_size or 1)
         if is_address and number < USUAL_NUMBERS_END:
             self.warn(number, "the address")
         elif not is_address and number >= USUAL_NUMBERS_END and self.on_device != NULL:

@@ -3,6 +3,8 @@
 @cython.internal
 cdef class Codec:
     cdef Py_ssize_t size
+    cdef Py_ssize_t number_size  # of the numbers in a real or complex type; 0 for any other type
+    cdef bint is_float
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
         raise NotImplementedError
@@ -16,7 +18,8 @@ cdef dict CODECS = {}  # by the kind of value in a plan
 
 
 cdef Codec make_codec(plan):
-    return None if plan is None else CODECS[plan["kind"]](plan)
+    """Codecs belong to functions and fields, which are never freed."""
+    return None if plan is None else immortal(CODECS[plan["kind"]](plan))
 
 
 def load_value(plan, bytes data):
@@ -52,11 +55,12 @@ cdef inline object by_int_protocol(value):
 cdef class NumberCodec(Codec):
     cdef Number number
     cdef object kind  # a subclass of int to load values as, or None
-    cdef object last  # the last instance of it, cached because they are slow to make
+    cdef object last  # the last instance of it, cached under the GIL because they are slow to make
 
     def __init__(self, plan):
         self.number, self.kind = number_named(plan["code"]), class_in(plan)
         self.size, self.number.truncates = self.number.size, plan["truncates"]
+        self.number_size, self.is_float = self.size, self.number.kind == FLOAT
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
         return store_number(value, target, &self.number)
@@ -65,9 +69,12 @@ cdef class NumberCodec(Codec):
         number = load_number(source, &self.number)
         if self.kind is None:
             return number
-        if self.last != number:
-            self.last = (<object>int).__new__(self.kind, number)
-        return self.last
+        if self.last == number:
+            return self.last
+        made = (<object>int).__new__(self.kind, number)
+        if HAS_GIL:
+            self.last = made
+        return made
 
 
 @cython.final

@@ -34,6 +34,8 @@ cdef class StructCodec(Codec):
         self.kind = class_in(plan)
         self.layout = layout_of(self.kind)
         self.size = self.layout.size
+        if self.layout.is_complex:
+            self.number_size, self.is_float = self.size // 2, True
 
     cdef object from_values(self, value):
         """Makes the struct from a tuple, or from a number as in `dim3(n)`. Any other value is returned unchanged."""

@@ -1,38 +1,34 @@
 # Checking the element type of a host array. A float64 array passes a bounds check for `float *`, and is still wrong.
 
-cdef tuple element_of(value):
-    """The kind and the size of the numbers in a buffer. A complex number counts as two floats."""
-    if Py_TYPE(value) == ndarray:
-        code, size = value.dtype.char, value.itemsize
-    else:
-        exported = memoryview(value)
-        code, size = exported.format.lstrip("@=<>!"), exported.itemsize
-    if code in ("F", "D", "Zf", "Zd"):
-        return FLOAT, size // 2
-    return kind_of_code(code) if len(code) == 1 else ANY_VALUE, size
+cdef inline bint is_same_number(Codec wanted, int kind, Py_ssize_t size) noexcept:
+    return size == wanted.number_size and (kind == FLOAT) == wanted.is_float
 
 
-cdef Py_ssize_t number_size(Codec codec) noexcept:
-    """The size of the numbers in a real or complex type; 0 for any other type."""
-    if isinstance(codec, StructCodec) and (<StructCodec>codec).layout.is_complex:
-        return codec.size // 2
-    return codec.size if isinstance(codec, NumberCodec) else 0
+cdef inline bint is_ctypes_scalar_of(PyObject *value, Codec wanted) noexcept:
+    """It returns False for a class that is not in the cache yet."""
+    cdef Facts facts = cached_facts(&protocols, Py_TYPE(<object>value))
+    return facts.category == CTYPES_SCALAR and is_same_number(wanted, facts.kind, facts.size)
 
 
 cdef int check_element_type(value, Codec wanted) except -1:
     """Bytes and records are raw memory, which may hold anything."""
-    cdef Py_ssize_t wanted_size = number_size(wanted)
-    if wanted_size <= 1:
+    cdef Facts facts
+    if wanted is None or wanted.number_size <= 1:
+        return 0
+    if Py_TYPE(value) == ndarray:
+        facts = cached_dtype(<PyObject *>value)
+        if is_same_number(wanted, facts.kind, facts.size // 2 if facts.category == COMPLEX_DTYPE else facts.size):
+            return 0
+    elif protocol_of(value) not in (BUFFER, CTYPES_SCALAR) or is_ctypes_scalar_of(<PyObject *>value, wanted):
         return 0
     kind, size = element_of(value)
     if size == 1 or kind == ANY_VALUE:
         return 0
-    if size != wanted_size:
-        raise TypeError(f"expected a number of {wanted_size} bytes, got one of {size}")
-    cdef bint wants_float = not isinstance(wanted, NumberCodec) or (<NumberCodec>wanted).number.kind == FLOAT
+    if size != wanted.number_size:
+        raise TypeError(f"expected a number of {wanted.number_size} bytes, got one of {size}")
     # Programs commonly store half-precision numbers as 16-bit integers.
-    if size == 2 or wants_float == (kind == FLOAT):
+    if size == 2 or is_same_number(wanted, kind, size):
         return 0
-    if wants_float:
+    if wanted.is_float:
         raise TypeError("expected a floating-point number, got memory that holds an integer")
     raise TypeError("expected an integer, got memory that holds a floating-point number")

@@ -15,7 +15,7 @@ cdef class Field:
     cdef Codec codec(self):
         # The codec is made at first use, because a struct may point to its own class.
         if self.made is None:
-            self.made = make_codec(self.plan["value"])
+            self.made = make_codec(self.plan["value"])  # threads may race here, since a codec is immortal
         return self.made
 
     cdef char *place(self, record) except NULL:
@@ -29,20 +29,28 @@ cdef class Field:
         cdef char *place = self.place(record)
         if self.bits:
             return self.load_bits(place)
-        loaded = self.codec().load(place, record)
+        loaded = self.load(record)
         if type(loaded) is not list:
             return loaded
         return import_late("hip._runtime.array_field").ArrayField(
-            lambda: self.made.load(self.place(record), record),
+            lambda: self.load(record),
             lambda items: self.__set__(record, items),
             fixed=isinstance(self.made, ArrayCodec),
         )
+
+    cdef object load(self, Struct record):
+        cdef Codec codec = self.codec()
+        if isinstance(codec, (NumberCodec, EnumCodec)):
+            return codec.load(self.place(record), record)
+        with cython.critical_section(guard_of(record)):
+            return codec.load(self.place(record), record)
 
     def __set__(self, record, value):
         cdef char *place = self.place(record)
         try:
             if self.bits:
-                self.store_bits(value, place)
+                with cython.critical_section(root_of(record)):  # other bit-fields share the bytes
+                    self.store_bits(value, place)
             elif isinstance(self.codec(), (NumberCodec, EnumCodec)):
                 self.made.store(value, place, NULL)
             else:
@@ -66,11 +74,12 @@ cdef class Field:
             (<void **>staged)[0] = kept.view.address
         else:
             self.made.store(value, staged, &holder.keep)
-        memcpy(place, staged, self.made.size)
-        if isinstance(self.made, StructCodec) and isinstance(value, Struct):
-            return copy_kept(value, record, place)
         kept.value, kept.objects = value, holder.taken()
-        return set_kept(record, place, kept) if kept.objects or self.made.size == sizeof(void *) else 0
+        with cython.critical_section(kept_table(record)):
+            memcpy(place, staged, self.made.size)
+            if isinstance(self.made, StructCodec) and isinstance(value, Struct):
+                return copy_kept(value, record, place)
+            return set_kept(record, place, kept) if kept.objects or self.made.size == sizeof(void *) else 0
 
     cdef Number bit_range(self):
         cdef Number number = number_named(self.plan["value"]["code"])

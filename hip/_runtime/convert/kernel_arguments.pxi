@@ -50,18 +50,65 @@ cdef int put_any(Packing *packing, tuple values, tuple types, Py_ssize_t index, 
         raise locate(error, f"kernel argument {index}")
 
 
+cdef inline Py_ssize_t head_size(bint as_extra, Py_ssize_t count) noexcept:
+    """The bytes of the array of words, which the arguments' own bytes follow."""
+    return ((6 if as_extra else count + 1) * sizeof(void *) + 15) & -16
+
+
+cdef inline void write_extra(void **words, char *packed, Py_ssize_t size) noexcept:
+    # The size is passed by pointer, so it is stored after the end marker.
+    words[0], words[1] = <void *>HIP_LAUNCH_PARAM_BUFFER_POINTER, packed
+    words[2], words[3] = <void *>HIP_LAUNCH_PARAM_BUFFER_SIZE, &words[5]
+    words[4], words[5] = <void *>HIP_LAUNCH_PARAM_END, <void *>size
+
+
+cdef bint pack_usual(PyObject *given, Signature signature, bint as_extra, char *room, size_t capacity) noexcept:
+    """The fast path of `pack_arguments`. It returns False for anything unusual or wrong."""
+    cdef PyObject *values = given
+    cdef PyObject *types = NULL
+    if has_types(<tuple>given):
+        values, types = PyTuple_GET_ITEM(<object>given, 0), PyTuple_GET_ITEM(<object>given, 1)
+        if type(<object>values) is not tuple or type(<object>types) is not tuple:
+            return False
+    cdef Py_ssize_t index, count = signature.count
+    cdef size_t head = head_size(as_extra, count)
+    cdef Place *places = signature.places
+    cdef void **words = <void **>room
+    cdef char *packed = room + head
+    cdef PyObject *value
+    if PyTuple_GET_SIZE(<object>values) != count or types and PyTuple_GET_SIZE(<object>types) != count:
+        return False
+    if head + signature.size > capacity:
+        return False
+    if signature.has_padding:
+        memset(packed, 0, signature.size)
+    for index in range(count):
+        value = PyTuple_GET_ITEM(<object>values, index)
+        if types and not is_plainly_typed(value, PyTuple_GET_ITEM(<object>types, index), &places[index]):
+            return False
+        if not likely(put_usual(value, &places[index], packed + places[index].offset)):
+            return False
+    if as_extra:
+        write_extra(words, packed, signature.size)
+        return True
+    for index in range(count):
+        words[index] = packed + places[index].offset
+    words[count] = NULL
+    return True
+
+
 cdef void **pack_arguments(
     tuple given, Signature signature, bint as_extra, char *room, Py_ssize_t capacity, Keep *keep
 ) except NULL:
     """Builds the `kernelParams` or the `extra` array, in `room` if it fits there. `room` is aligned to 16 bytes."""
     cdef tuple values = given, types = None
-    if len(given) == 2 and isinstance(<object>PyTuple_GET_ITEM(given, 0), (tuple, list)):
+    if has_types(given):
         values, types = values_and_types(given)
         hold(keep, values)
     cdef Py_ssize_t index = 0, count = len(values)
     if signature.count >= 0 and count != signature.count:
         raise TypeError(f"the kernel takes {signature.count} arguments, got {count}")
-    cdef Py_ssize_t head = ((6 if as_extra else count + 1) * sizeof(void *) + 15) & -16
+    cdef Py_ssize_t head = head_size(as_extra, count)
     cdef void **words = <void **>room
     cdef Packing packing = Packing(room + head, capacity - head, signature.size, NULL, 0, as_extra, keep.call_name)
     if packing.end <= packing.capacity:
@@ -82,10 +129,7 @@ cdef void **pack_arguments(
         capacity = head + packing.end
         return pack_arguments(given, signature, as_extra, <char *>scratch(keep, capacity), capacity, keep)
     if as_extra:
-        # The size is passed by pointer, so it is stored after the end marker.
-        words[0], words[1] = <void *>HIP_LAUNCH_PARAM_BUFFER_POINTER, packing.bytes
-        words[2], words[3] = <void *>HIP_LAUNCH_PARAM_BUFFER_SIZE, &words[5]
-        words[4], words[5] = <void *>HIP_LAUNCH_PARAM_END, <void *>packing.end
+        write_extra(words, packing.bytes, packing.end)
     else:
         words[count] = NULL
     return words
@@ -109,6 +153,20 @@ cdef class PendingArguments(Deferred):
         cdef Signature signature = signature_of(None, word_at(field + self.to_function))
         cdef void **packed = pack_arguments(self.values, signature, self.as_extra, NULL, 0, &holder.keep)
         kept.value, kept.objects, kept.view = self, holder.taken(), unknown_view(packed)
-        hold(keep, kept)
-        memcpy(field, &packed, sizeof(void *))
-        return set_kept(record, field, kept)
+        cdef Kept earlier
+        with cython.critical_section(kept_table(record)):
+            earlier = kept_at(record, field)
+            # Another thread may be passing the same struct, so its arguments are replaced only if they have changed.
+            if earlier is not None and earlier.value is self and self.bytes_in(earlier) == self.bytes_in(kept):
+                return hold(keep, earlier)
+            hold(keep, kept)
+            memcpy(field, &packed, sizeof(void *))
+            return set_kept(record, field, kept)
+
+    cdef object bytes_in(self, Kept kept):
+        """The packed arguments without the pointers to them; None before they have been packed."""
+        count = len(self.values[0] if has_types(self.values) else self.values)
+        for each in kept.objects:
+            if type(each) is bytearray and <void *>PyByteArray_AS_STRING(each) == kept.view.address:
+                return each[head_size(self.as_extra, count):]
+        return None

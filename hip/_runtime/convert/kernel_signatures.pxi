@@ -14,14 +14,22 @@ cdef dict KINDS = {
     "value": ANY_VALUE,
 }
 
-cdef dict INTEGER_KINDS = {POINTER: UNSIGNED, RECORD: EITHER_SIGN, ANY_VALUE: EITHER_SIGN}
-
 cdef struct Place:
-    Py_ssize_t offset
-    Py_ssize_t size
-    int kind
-    bint is_one_pointer  # a record that ROCm's signatures call a pointer
-    Number number  # how a Python int is stored; its size is 0 if none can be
+    # It is small, so that a launch reads few cache lines.
+    uint16_t offset
+    uint16_t size
+    uint8_t kind
+    uint8_t is_one_pointer  # a record that ROCm's signatures call a pointer
+    uint8_t int_bits  # a positive int of at most this many bits is stored as it is; 0 if none is
+
+
+cdef Number number_at(Place *place) noexcept:
+    """How a Python number is stored in a place. The size is 0 if none can be."""
+    if place.size not in (1, 2, 4, 8):
+        return Number(0, 0, 0, 0, False)
+    if place.kind in (RECORD, ANY_VALUE):
+        return number_of(EITHER_SIGN, place.size)
+    return number_of(UNSIGNED if place.kind == POINTER else place.kind, place.size)
 
 
 @cython.final
@@ -30,6 +38,7 @@ cdef class Signature:
     cdef Place *places
     cdef Py_ssize_t count  # -1 for a kernel whose signature is not known
     cdef Py_ssize_t size
+    cdef bint has_padding
 
     def __init__(self, params):
         cdef Place *place
@@ -43,19 +52,27 @@ cdef class Signature:
             place = &self.places[<Py_ssize_t>index]
             place.offset, place.size, place.kind = offset, size, KINDS[kind]
             place.is_one_pointer = kind == "record of one pointer"
-            if size in (1, 2, 4, 8):
-                place.number = number_of(INTEGER_KINDS.get(place.kind, place.kind), size)
+            if size in (4, 8) and place.kind != FLOAT:
+                place.int_bits = min(int(number_at(place).high).bit_length(), 63)
+            self.has_padding |= offset != self.size
             self.size = max(self.size, offset + size)
 
     def __dealloc__(self):
         c_free(self.places)
 
 
+# Equal signatures are one object, which is never freed. A launch can therefore borrow it without a lock.
+cdef dict interned_signatures = {}
 cdef dict known_params = None  # `signatures.known`, once that module is loaded
 cdef dict known_signatures = {}  # by a kernel's address: its entry in `known_params`, and the Signature made from that
 
 
-cdef Signature signature_at(uintptr_t address):
+cdef Signature interned_signature(params):
+    key = None if params is None else tuple([tuple(each) for each in params])
+    return interned_signatures.get(key) or interned_signatures.setdefault(key, immortal(Signature(key)))
+
+
+cdef Signature signature_at(address):
     global known_params
     cdef tuple cached = known_signatures.get(address)
     # The cache is valid while the entry is the same object. Unloading a module removes its entries.
@@ -63,7 +80,7 @@ cdef Signature signature_at(uintptr_t address):
         return cached[1]
     signatures = import_late("hip._services.signatures")
     params, known_params = signatures.lookup(address) if address else None, signatures.known
-    signature = Signature(params)
+    signature = interned_signature(params)
     if params is not None and known_params.get(address) is params:
         if len(known_signatures) >= len(known_params):
             known_signatures.clear()  # some are of modules that have been unloaded
@@ -71,8 +88,10 @@ cdef Signature signature_at(uintptr_t address):
     return signature
 
 
-cdef inline Signature signature_of(function, void *address):
+cdef Signature signature_of(function, void *address):
     """`function` is the Python argument. If it is a handle, it caches the signature."""
+    if PyLong_CheckExact(function):
+        return signature_at(function)
     if not isinstance(function, Handle):
         return signature_at(<uintptr_t>address)
     if (<Handle>function)._signature is None:

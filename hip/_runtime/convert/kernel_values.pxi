@@ -1,38 +1,37 @@
 # Packing one Python value as a kernel's argument.
 
-@cython.final
-@cython.internal
-cdef class ByValue:
-    """How the instances of a ctypes or NumPy class are passed."""
-    cdef Py_ssize_t align
-    cdef int kind
-    cdef bint array  # a pointer parameter gets its address instead of its bytes
-    cdef bint ctypes_scalar
+cdef enum Passing:
+    NOT_BY_VALUE = 1
+    BY_VALUE  # a NumPy scalar, or a ctypes struct or pointer
+    SCALAR_BY_VALUE  # a ctypes scalar, whose bytes can be read directly
+    ARRAY_BY_VALUE  # a ctypes array; a pointer parameter gets its address instead of its bytes
+
+cdef ClassCache argument_classes  # the size is the alignment, or 0 if that differs between instances
 
 
-cdef ClassCache by_value_classes = ClassCache()
-
-
-cdef object classify_argument(value):
-    cdef ByValue found = ByValue()
-    found.kind, found.ctypes_scalar = ANY_VALUE, protocol_of(value) == CTYPES_SCALAR
+cdef Facts classify_argument(value) except *:
+    if is_instance(value, "numpy", "flexible"):
+        return Facts(BY_VALUE, ANY_VALUE, 0)
     if is_instance(value, "numpy", "generic"):
-        if not is_instance(value, "numpy", "flexible"):  # records and strings differ in alignment
-            found.align, found.kind = value.dtype.alignment, kind_of_code(value.dtype.char)
-        return found
-    for name in ("_SimpleCData", "Structure", "Union", "Array", "_Pointer"):
-        if is_instance(value, "ctypes", name) and not is_instance(value, "ctypes", "py_object"):
-            found.align, found.array = sys.modules["ctypes"].alignment(value), name == "Array"
-            if name in ("_SimpleCData", "_Pointer"):
-                found.kind = POINTER if name == "_Pointer" else kind_of_code(value._type_)
-            return found
-    return False
+        return Facts(BY_VALUE, kind_of_code(value.dtype.char), value.dtype.alignment)
+    cdef Facts found = Facts(SCALAR_BY_VALUE if protocol_of(value) == CTYPES_SCALAR else BY_VALUE, ANY_VALUE, 0)
+    if is_instance(value, "ctypes", "_SimpleCData") and not is_instance(value, "ctypes", "py_object"):
+        found.kind = kind_of_code(value._type_)
+    elif is_instance(value, "ctypes", "_Pointer"):
+        found.kind = POINTER
+    elif is_instance(value, "ctypes", "Array"):
+        found.category = ARRAY_BY_VALUE
+    elif not is_instance(value, "ctypes", "Structure") and not is_instance(value, "ctypes", "Union"):
+        return Facts(NOT_BY_VALUE, ANY_VALUE, 0)
+    found.size = sys.modules["ctypes"].alignment(value)
+    return found
 
 
-cdef inline object by_value(value):
-    """The ByValue for this value's class, or False if it has none."""
-    cdef PyObject *known = by_value_classes.get(Py_TYPE(value))
-    return <object>known if known else by_value_classes.put(type(value), classify_argument(value))
+cdef inline Facts passing_of(value) except *:
+    cdef Facts facts = cached_facts(&argument_classes, Py_TYPE(value))
+    if facts.category == NOT_CACHED:
+        return cache_facts(&argument_classes, type(value), classify_argument(value))
+    return facts
 
 
 cdef struct Packing:
@@ -111,18 +110,19 @@ cdef int put_number(Packing *packing, value) except -1:
         return put_unknown_number(packing, value)
     cdef char *target = packing.bytes + place.offset
     cdef bint untyped = place.kind in (RECORD, ANY_VALUE)
+    cdef Number number = number_at(place)
     if isinstance(value, complex) and untyped and place.size in (8, 16):
         store_float(value.real, target, place.size // 2)
         return store_float(value.imag, target + place.size // 2, place.size // 2)
-    if place.number.size == 0 or place.size == 1 and untyped and isinstance(value, float):
+    if number.size == 0 or place.size == 1 and untyped and isinstance(value, float):
         raise TypeError(f"the kernel takes {place.size} bytes, which a Python {type_name(value)} cannot fill")
     if place.kind in (SIGNED, UNSIGNED, EITHER_SIGN, FLOAT):
-        store_number(value, target, &place.number)
+        store_number(value, target, &number)
         if value and isinstance(value, float) != (place.kind == FLOAT):
             warn_of_conversion(packing, value)
         return 0
     if isinstance(value, int):
-        return store_number(value, target, &place.number)
+        return store_number(value, target, &number)
     if place.kind == POINTER:
         refuse_kind(place, value)
     # A record of 2 or 4 bytes is commonly a wrapper of one number, as __half is. One of 8 is commonly a float2.
@@ -131,19 +131,19 @@ cdef int put_number(Packing *packing, value) except -1:
     return store_float(value, target, place.size)
 
 
-cdef inline bint suits(ByValue how, Place *place) noexcept:
+cdef inline bint suits(Facts how, Place *place) noexcept:
     if place.kind in (RECORD, ANY_VALUE) or how.kind == ANY_VALUE:
         return True
     return (place.kind == FLOAT) == (how.kind == FLOAT)
 
 
-cdef int put_object(Packing *packing, value, ByValue how) except -1:
+cdef int put_object(Packing *packing, value, Facts how) except -1:
     cdef Py_buffer buffer
     if packing.place != NULL and not suits(how, packing.place):
         refuse_kind(packing.place, value)
     PyObject_GetBuffer(value, &buffer, PyBUF_FULL_RO)
     PyBuffer_Release(&buffer)  # the memory of a ctypes object or a NumPy scalar stays where it is
-    return put(packing, value, buffer.buf, buffer.len, how.align or value.dtype.alignment)
+    return put(packing, value, buffer.buf, buffer.len, how.size or value.dtype.alignment)
 
 
 cdef bint is_record_of_one_pointer(value, View *view) except -1:
@@ -176,11 +176,12 @@ cdef inline int put_argument(Packing *packing, value, Keep *keep) except -1:
     cdef Layout layout
     if isinstance(value, NDBuffer):
         return put_memory(packing, value, keep)
-    how = by_value(value)
-    if how is not False and not ((<ByValue>how).array and takes_pointer):
-        if (<ByValue>how).array:
-            warn_if_taken_for_a_pointer(packing, value)
-        return put_object(packing, value, <ByValue>how)
+    cdef Facts how = passing_of(value)
+    if how.category == ARRAY_BY_VALUE and not takes_pointer:
+        warn_if_taken_for_a_pointer(packing, value)
+        return put_object(packing, value, how)
+    if how.category in (BY_VALUE, SCALAR_BY_VALUE):
+        return put_object(packing, value, how)
     if isinstance(value, Struct) and not takes_pointer:
         layout = layout_of(type(value))
         require_live_fields(value)
@@ -190,21 +191,30 @@ cdef inline int put_argument(Packing *packing, value, Keep *keep) except -1:
     return put_memory(packing, value, keep)
 
 
-cdef bint put_usual_ctypes(PyObject *value, Place *place, char *target) noexcept:
-    cdef PyObject *how = by_value_classes.get(Py_TYPE(<object>value))
+cdef inline void write_word(char *target, uint64_t bits, int size) noexcept:
+    """`size` is 4 or 8."""
+    write_bits(target, bits, 4 if size == 4 else 8)
+
+
+cdef inline bint put_usual_object(PyObject *value, Place *place, char *target) noexcept:
+    """A ctypes scalar, or a handle such as the CUDA layer's device pointer."""
+    cdef Facts how = cached_facts(&argument_classes, Py_TYPE(<object>value))
     cdef View view
-    if how == NULL or <object>how is False or not (<ByValue>how).ctypes_scalar or not suits(<ByValue>how, place):
+    if how.category == SCALAR_BY_VALUE and suits(how, place):
+        ctypes_scalar_view(value, &view)
+    elif isinstance(<object>value, Handle) and place.kind != FLOAT:
+        view.address, view.size = &(<Handle>value)._ptr, sizeof(void *)
+    else:
         return False
-    ctypes_scalar_view(<object>value, &view)
     if view.size != place.size or view.size not in (4, 8):
         return False
-    write_bits(target, read_bits(view.address, UNSIGNED, view.size), view.size)
+    write_word(target, read_bits(view.address, UNSIGNED, 4 if view.size == 4 else 8), view.size)
     return True
 
 
 cdef inline bint put_usual(PyObject *value, Place *place, char *target) noexcept:
     """The fast path, for the arguments of nearly every launch. It returns False for anything unusual or wrong."""
-    cdef int64_t small = 0
+    cdef int64_t whole = 0
     cdef double real
     cdef float narrow
     if Py_TYPE(<object>value) == <PyTypeObject *>DeviceArray:
@@ -212,13 +222,13 @@ cdef inline bint put_usual(PyObject *value, Place *place, char *target) noexcept
             return False
         write_bits(target, <uintptr_t>(<NDBuffer>value)._ptr, 8)
         return True
-    if PyLong_CheckExact(<object>value):
-        if place.kind == FLOAT or not small_int(<object>value, &small) or not 0 <= small or place.number.size < 4:
+    if isinstance(<object>value, int):
+        if place.int_bits == 0 or not signed_int(<object>value, &whole):
             return False
-        write_bits(target, small, place.number.size)
-        return True
+        write_word(target, whole, place.size)
+        return whole >> place.int_bits == 0
     if type(<object>value) is not float:
-        return put_usual_ctypes(value, place, target)
+        return put_usual_object(value, place, target)
     if place.kind not in (FLOAT, ANY_VALUE):
         return False
     real = PyFloat_AS_DOUBLE(<object>value)

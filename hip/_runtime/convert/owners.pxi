@@ -7,7 +7,7 @@ def memory_owners(value):
     library allocated has no owner.
     """
     if isinstance(value, Deferred):
-        value = [each for each in (<Deferred>value).values if by_value(each) is False]
+        value = [each for each in (<Deferred>value).values if passing_of(each).category == NOT_BY_VALUE]
     elif isinstance(value, Struct):
         value = [(<Kept>kept).value for kept in kept_within(value).values()]
     if isinstance(value, (list, tuple)):

@@ -19,3 +19,13 @@ cdef int kind_of_code(str code) except -1:
         if code in letters:
             return kind
     return ANY_VALUE
+
+
+cdef tuple COMPLEX_CODES = ("F", "D", "Zf", "Zd")
+
+
+cdef tuple element_of_code(str code, Py_ssize_t itemsize):
+    """The kind and the size of the numbers in an item. A complex number counts as two floats."""
+    if code in COMPLEX_CODES:
+        return FLOAT, itemsize // 2
+    return kind_of_code(code) if len(code) == 1 else ANY_VALUE, itemsize

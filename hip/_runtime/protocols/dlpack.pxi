@@ -118,16 +118,13 @@ cdef class ImportedTensor:
             self.deleter(self.managed)
 
 
-cdef ClassCache exchange_apis = ClassCache()
-
-
-cdef object find_exchange_api(kind):
-    """The address of the class's table for DLPack's C exchange API, or 0 if it has none that we can use."""
-    capsule = getattr(kind, "__dlpack_c_exchange_api__", None)
+cdef DLPackExchangeAPI *exchange_api(value) except? NULL:
+    """The table of DLPack's C exchange API for this value's class, or NULL if it has none that we can use."""
+    capsule = class_attribute(Py_TYPE(value), "__dlpack_c_exchange_api__")
     if not PyCapsule_IsValid(capsule, b"dlpack_exchange_api"):
-        return 0
+        return NULL
     cdef DLPackExchangeAPI *api = <DLPackExchangeAPI *>PyCapsule_GetPointer(capsule, b"dlpack_exchange_api")
-    return <uintptr_t>api if api.version.major == 1 and api.dltensor_from_py_object_no_sync != NULL else 0
+    return api if api.version.major == 1 and api.dltensor_from_py_object_no_sync != NULL else NULL
 
 
 cdef bint is_dense(const DLTensor *tensor, bint row_major) noexcept:
@@ -143,9 +140,7 @@ cdef bint is_dense(const DLTensor *tensor, bint row_major) noexcept:
 
 cdef bint exchange_view(value, View *view) except -1:
     """Views a contiguous tensor through the C exchange API, which allocates nothing. Returns False for any other."""
-    cdef PyObject *known = exchange_apis.get(Py_TYPE(value))
-    address = <object>known if known else exchange_apis.put(type(value), find_exchange_api(type(value)))
-    cdef DLPackExchangeAPI *api = <DLPackExchangeAPI *><uintptr_t>address
+    cdef DLPackExchangeAPI *api = exchange_api(value)
     cdef DLTensor tensor
     cdef int axis
     if api == NULL:

@@ -2,8 +2,7 @@
 
 cdef struct PyArrayObject:
     # The first fields of an array, which have not changed since NumPy 1.0.
-    Py_ssize_t ob_refcnt
-    void *ob_type
+    PyObject ob_base
     void *data
     int nd
     Py_ssize_t *dimensions
@@ -13,52 +12,58 @@ cdef struct PyArrayObject:
     int flags
 
 cdef enum:
-    NPY_ARRAY_C_CONTIGUOUS = 0x1
-    NPY_ARRAY_F_CONTIGUOUS = 0x2
+    NPY_ARRAY_CONTIGUOUS = 0x3  # in C's order or in Fortran's
     NPY_ARRAY_WRITEABLE = 0x400
-    DTYPE_CACHE_SIZE = 16
+
+cdef enum DtypeCategory:
+    REAL_DTYPE = 1
+    COMPLEX_DTYPE
+    FLEXIBLE_DTYPE  # its class does not determine its size, as for strings and records
 
 cdef PyTypeObject *ndarray = NULL  # set when the first array is seen, since we never import NumPy
-cdef PyObject *cached_dtypes[DTYPE_CACHE_SIZE]
-cdef Py_ssize_t cached_itemsizes[DTYPE_CACHE_SIZE]
+cdef ClassCache dtype_classes  # the size is that of one item
 
 
 cdef int notice_ndarray(kind) except -1:
     global ndarray
-    if kind.__name__ == "ndarray" and kind.__module__ == "numpy" and object.__basicsize__ == 2 * sizeof(void *):
+    if kind.__name__ == "ndarray" and kind.__module__ == "numpy":
         Py_INCREF(kind)
         ndarray = <PyTypeObject *>kind
     return 0
 
 
-cdef inline PyObject *dtype_of(array) noexcept:
-    return (<PyArrayObject *><void *>array).descr
+cdef inline Facts cached_dtype(PyObject *array) noexcept:
+    return cached_facts(&dtype_classes, Py_TYPE(<object>(<PyArrayObject *>array).descr))
 
 
-cdef int cache_dtype(array, size_t entry) except -1:
+cdef Py_ssize_t uncached_itemsize(array) except -1:
     dtype = array.dtype
     if dtype.hasobject:
         raise TypeError("an array of Python objects holds no data that C can use")
-    cdef Py_ssize_t itemsize = dtype.itemsize
-    cdef PyObject *replaced = cached_dtypes[entry]
-    Py_INCREF(dtype)
-    cached_dtypes[entry], cached_itemsizes[entry] = <PyObject *>dtype, itemsize
-    Py_XDECREF(replaced)
-    return 0
+    cdef Facts facts = Facts(FLEXIBLE_DTYPE, ANY_VALUE, 0)
+    if cached_dtype(<PyObject *>array).category == NOT_CACHED:
+        # An `isbuiltin` of 2 marks another package's number, such as bfloat16.
+        if dtype.char in "?bhilqBHILQefdgFD" and dtype.num >= 0 or dtype.isbuiltin == 2:
+            facts.category = COMPLEX_DTYPE if dtype.char in COMPLEX_CODES else REAL_DTYPE
+            facts.kind, facts.size = element_of_code(dtype.char, dtype.itemsize)[0], dtype.itemsize
+        cache_facts(&dtype_classes, type(dtype), facts)
+    return dtype.itemsize
+
+
+cdef inline Py_ssize_t ndarray_length(PyArrayObject *fields) noexcept:
+    cdef Py_ssize_t length = 1
+    cdef int axis
+    for axis in range(fields.nd):
+        length *= fields.dimensions[axis]
+    return length
 
 
 cdef inline int ndarray_view(array, View *view) except -1:
     cdef PyArrayObject *fields = <PyArrayObject *><void *>array
-    cdef size_t entry = (<size_t>fields.descr >> 5) % DTYPE_CACHE_SIZE
-    cdef int axis
-    if cached_dtypes[entry] != fields.descr:
-        cache_dtype(array, entry)
-    if not fields.flags & (NPY_ARRAY_C_CONTIGUOUS | NPY_ARRAY_F_CONTIGUOUS):
+    view.itemsize = cached_dtype(<PyObject *>array).size or uncached_itemsize(array)
+    if not fields.flags & NPY_ARRAY_CONTIGUOUS:
         raise ValueError("the array is not contiguous")
-    view.address = fields.data
-    view.size = view.itemsize = cached_itemsizes[entry]
-    for axis in range(fields.nd):
-        view.size *= fields.dimensions[axis]
+    view.address, view.size = fields.data, view.itemsize * ndarray_length(fields)
     view.read_only = not fields.flags & NPY_ARRAY_WRITEABLE
     return 0
 

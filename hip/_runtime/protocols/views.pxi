@@ -1,7 +1,7 @@
 # Choosing the protocol by which an object gives its address and size.
 
 cdef enum Protocol:
-    OTHER
+    OTHER = 1
     INTEGER
     NUMPY_INTEGER
     BUFFER
@@ -9,7 +9,15 @@ cdef enum Protocol:
     CTYPES_VOID_POINTER
     CTYPES_POINTER
 
-cdef ClassCache protocols = ClassCache()
+cdef ClassCache protocols  # for a ctypes scalar, the kind and the size are those of its number
+
+
+cdef tuple element_of(value):
+    """The kind and the size of the numbers in a buffer."""
+    if Py_TYPE(value) == ndarray:
+        return element_of_code(value.dtype.char, value.itemsize)
+    exported = memoryview(value)
+    return element_of_code(exported.format.lstrip("@=<>!"), exported.itemsize)
 
 
 cdef Protocol classify(value) except? OTHER:
@@ -28,13 +36,15 @@ cdef Protocol classify(value) except? OTHER:
     return BUFFER if PyObject_CheckBuffer(value) and not hasattr(kind, "__cuda_array_interface__") else OTHER
 
 
-cdef inline Protocol protocol_of(value) except? OTHER:
-    cdef PyObject *known = protocols.get(Py_TYPE(value))
-    cdef int64_t protocol = OTHER
-    if known == NULL:
-        return <Protocol><int>protocols.put(type(value), classify(value))
-    small_int(<object>known, &protocol)
-    return <Protocol>protocol
+cdef Facts cache_protocol(value) except *:
+    cdef Facts facts = Facts(classify(value), ANY_VALUE, 0)
+    if facts.category == CTYPES_SCALAR:
+        facts.kind, facts.size = element_of(value)
+    return cache_facts(&protocols, type(value), facts)
+
+
+cdef inline int protocol_of(value) except NOT_CACHED:
+    return cached_facts(&protocols, Py_TYPE(value)).category or cache_protocol(value).category
 
 
 cdef inline bint is_plain_buffer(value) except -1:
@@ -51,9 +61,9 @@ cdef NDBuffer import_array(value):
 
 
 cdef int foreign_view(value, View *view, Keep *keep) except -1:
-    cdef Protocol protocol = protocol_of(value)
+    cdef int protocol = protocol_of(value)
     if protocol == CTYPES_SCALAR:
-        ctypes_scalar_view(value, view)
+        ctypes_scalar_view(<PyObject *>value, view)
     elif protocol == BUFFER:
         return ndarray_view(value, view) if Py_TYPE(value) == ndarray else buffer_view(value, view, keep)
     elif protocol == CTYPES_POINTER:

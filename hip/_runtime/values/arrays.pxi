@@ -16,8 +16,8 @@ cdef class NDBuffer(Pointer):
             source = pyobj
         elif not isinstance(pyobj, Pointer) and protocol_of(pyobj) == OTHER:
             source = import_array(pyobj)
-            if source is not None and source._stream is not None:
-                import_late("hip._services.devices").synchronize(source._stream)
+            if source is not None and (stream := stream_of(source)) is not None:
+                import_late("hip._services.devices").synchronize(stream)
         if source is not None:
             return copy_array(source, self)
         Pointer.init_from_pyobj(self, pyobj)
@@ -59,18 +59,17 @@ cdef class NDBuffer(Pointer):
         old = new = geometry_of(self)
         try:
             if stream is ...:
-                stream = self._stream
+                stream = stream_of(self)
             elif stream is not None:
                 stream = stream_address(stream)
             if shape is not None or typestr is not None or itemsize is not None:
                 new = old.reconfigured(shape, typestr, itemsize, _force or self._size < 0)
         except REFUSALS as error:
             raise locate(error, f"{type_name(self)}.configure()")
-        self._geometry = new
         # An element type alone says nothing about the size of the memory at a bare address.
-        if new is not old and (shape is not None or self._size >= 0):
-            self._size = max(self._size, new.nbytes)
-        self._stream = stream
+        size = new.nbytes if new is not old and (shape is not None or self._size >= 0) else UNKNOWN_SIZE
+        with cython.critical_section(self):
+            self._geometry, self._stream, self._size = new, stream, max(self._size, size)
         if read_only is not None:
             if not read_only and self._read_only and self._space == HOST_SPACE and not _force:
                 raise ValueError(f"{type_name(self)}.configure(): the buffer is read-only")
@@ -143,20 +142,20 @@ cdef class NDBuffer(Pointer):
 
     @property
     def stream_as_int(self):
-        return self._stream
+        return stream_of(self)
 
     @property
     def __cuda_array_interface__(self):
         if is_freed(self):
             raise BufferError(FREED)
-        layout = geometry_of(self)
+        layout, stream = geometry_of(self), stream_of(self)
         return {
             "version": 3,
             "shape": layout.shape,
             "strides": None if layout.c_contiguous else layout.strides,
             "typestr": layout.element.typestr,
             "data": (<uintptr_t>self._ptr if layout.size else 0, self._read_only),
-            "stream": 1 if self._stream == 0 else self._stream,  # the protocol's name for the null stream
+            "stream": 1 if stream == 0 else stream,  # the protocol's name for the null stream
         }
 
     def __dlpack_device__(self):
@@ -168,7 +167,7 @@ cdef class NDBuffer(Pointer):
         require_alive(self)
         if copy:
             raise BufferError("a device array is exported as a view, never as a copy")
-        device = devices.export(<uintptr_t>self._ptr, space_name(self), self._stream, stream, dl_device)
+        device = devices.export(<uintptr_t>self._ptr, space_name(self), stream_of(self), stream, dl_device)
         return export_tensor(self, geometry_of(self), device, max_version is not None and max_version[0] >= 1)
 
     def __getbuffer__(self, Py_buffer *buffer, int flags):
@@ -229,11 +228,21 @@ cdef enum:
     ORDER_FLAGS = 0xE0  # the bits by which a consumer asks for a contiguous buffer
 
 
+# `configure` replaces the geometry and the stream, so threads read both in a critical section.
 cdef object geometry_of(NDBuffer array):
     """The geometry of an allocation is made on demand, since most allocations are only passed to calls."""
+    made = None
     if array._geometry is None:
-        array._geometry = import_late("hip._runtime.geometry").of_bytes(array._size if array._size >= 0 else 1)
-    return array._geometry
+        made = import_late("hip._runtime.geometry").of_bytes(array._size if array._size >= 0 else 1)
+    with cython.critical_section(array):
+        if array._geometry is None:
+            array._geometry = made
+        return array._geometry
+
+
+cdef object stream_of(NDBuffer array):
+    with cython.critical_section(array):
+        return array._stream
 
 
 cdef int require_alive(NDBuffer array) except -1:
@@ -254,8 +263,9 @@ cdef str space_name(NDBuffer array):
 cdef int copy_array(NDBuffer source, NDBuffer target) except -1:
     cdef View view = View(source._ptr, source._size, 0, source._read_only, False)
     adopt(target, &view, source, [])
-    target._geometry, target._strided = source._geometry, source._strided
-    target._space, target._stream = source._space, source._stream
+    with cython.critical_section(source):
+        target._geometry, target._strided = source._geometry, source._strided
+        target._space, target._stream = source._space, source._stream
     return 0
 
 

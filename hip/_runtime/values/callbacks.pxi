@@ -3,7 +3,7 @@
 # The library is given one of two C functions, with a unique token as the user data. A call that arrives after its
 # callback is gone therefore finds no entry for the token, where a pointer would be a use after free.
 
-cdef dict live_callbacks = {}  # from each token to the address of its Callback, as a weak reference
+cdef dict live_callbacks = {}  # from each token to a weak reference to its Callback
 cdef uint64_t last_token = 0xCA11ULL << 48  # outside the address space, so no user's pointer is taken for a token
 
 
@@ -12,7 +12,19 @@ cpdef bint is_c_function(function) except -1:
 
 
 @cython.final
-@cython.no_gc_clear
+@cython.internal
+cdef class ForgetCallback:
+    cdef dict callbacks
+    cdef object token
+
+    def __init__(self, token):
+        self.callbacks, self.token = live_callbacks, token
+
+    def __call__(self, reference):
+        del self.callbacks[self.token]
+
+
+@cython.final
 cdef class Callback(Pointer):
     """A callable and its user data. Its address is the token, which is valid for as long as the object lives."""
     cdef readonly object function
@@ -22,7 +34,6 @@ cdef class Callback(Pointer):
     cdef public object after  # called with this callback after each run
 
     def __init__(self, function, data):
-        global last_token
         if self._ptr != NULL:
             raise TypeError("Callback(): it is already initialised")
         self.function, self.data = function, data
@@ -30,18 +41,14 @@ cdef class Callback(Pointer):
             self.native, self.native_data = ctypes_word(function), Pointer.fromPyobj(data)
             if self.native == NULL:
                 raise ValueError("the ctypes function is NULL")
-        last_token += 1
-        self._ptr = <void *>last_token
-        live_callbacks[last_token] = <uintptr_t><void *>self
-
-    def __dealloc__(self):
-        if live_callbacks is not None:
-            live_callbacks.pop(<uintptr_t>self._ptr, None)
+        cdef uint64_t token = atomic_increment(&last_token)
+        self._ptr = <void *>token
+        live_callbacks[token] = PyWeakref_NewRef(self, ForgetCallback(token))
 
     @staticmethod
     def find(token):
-        address = live_callbacks.get(token)
-        return None if address is None else <object><void *><uintptr_t>address
+        reference = live_callbacks.get(token)
+        return None if reference is None else reference()
 
 
 ctypedef void (*HostFunction)(void *data) noexcept nogil

@@ -108,15 +108,27 @@ cdef inline Pointer origin_of(Pointer pointer):
 
 cdef int adopt(Pointer pointer, View *view, source, list needed) except -1:
     """Makes a null `pointer` point to the memory of `source`, and keep that and the `needed` objects alive."""
-    if pointer._ptr != NULL:
-        # Views of the old memory may still exist, and would be left dangling.
-        raise TypeError("it is already initialised")
-    pointer._ptr, pointer._size, pointer._read_only = view.address, view.size, view.read_only
-    if isinstance(source, Pointer):
-        pointer._origin = origin_of(source)  # this also keeps the memory alive
-    elif source is not None and not isinstance(source, int):
+    origin = origin_of(source) if isinstance(source, Pointer) else None  # this also keeps the memory alive
+    if origin is None and source is not None and not isinstance(source, int):
         needed = [source, *needed]
-    pointer._owner = needed or None
+    with cython.critical_section(pointer):
+        if pointer._ptr != NULL:
+            # Views of the old memory may still exist, and would be left dangling.
+            raise TypeError("it is already initialised")
+        pointer._ptr, pointer._size, pointer._read_only = view.address, view.size, view.read_only
+        pointer._owner = needed or None
+        if origin is not None:
+            pointer._origin = origin
+    return 0
+
+
+cdef int detach(Pointer pointer, bint freed) except -1:
+    """Gives `pointer` a freed state of its own. Its origin stays alive, since another thread may be reading that."""
+    with cython.critical_section(pointer):
+        pointer._freed = freed
+        if pointer._origin is not None:
+            pointer._owner = [pointer._owner, pointer._origin]
+            pointer._origin = None
     return 0
 
 

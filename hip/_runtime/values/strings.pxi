@@ -68,6 +68,7 @@ cdef class CStr(Pointer):
     cdef Py_ssize_t get_or_determine_len(self) noexcept:
         return self._length if self._length >= 0 else text_length(self)
 
+    @cython.critical_section
     cpdef malloc(self, Py_ssize_t size_bytes):
         """malloc($self, size_bytes)\n--\n\nAllocates zeroed bytes for a null CStr. Its length becomes `size_bytes`."""
         if self._ptr != NULL:

@@ -136,8 +136,10 @@ cdef class Struct(Pointer):
         return hash(<uintptr_t>self._ptr if self._foreign else bytes(self))
 
     def __copy__(self):
-        cdef Struct copy = new_struct(type(self), storage_of(self))
-        copy_kept(self, copy, <char *>copy._ptr)
+        cdef Struct copy
+        with cython.critical_section(guard_of(self)):
+            copy = new_struct(type(self), storage_of(self))
+            copy_kept(self, copy, <char *>copy._ptr)
         return copy
 
     def __reduce__(self):
@@ -206,14 +208,26 @@ cdef dict kept_within(Struct record):
     if not kept:
         return {}
     start, size = <uintptr_t>record._ptr, layout_of(type(record)).size
-    return {place - start: each for place, each in kept.items() if start <= place < start + size}
+    return {place - start: each for place, each in kept.copy().items() if start <= place < start + size}
+
+
+cdef dict kept_table(Struct record):
+    """The outermost struct's `_kept`. It is also the lock under which a field and its entry change together."""
+    cdef Struct root = root_of(record)
+    with cython.critical_section(root):
+        if root._kept is None:
+            root._kept = {}
+        return root._kept
+
+
+cdef inline object guard_of(Struct record):
+    """The lock for reading fields. A struct that keeps nothing alive has no table, and needs none."""
+    cdef dict table = root_of(record)._kept
+    return record if table is None else table
 
 
 cdef int set_kept(Struct record, void *field, Kept kept) except -1:
-    cdef Struct root = root_of(record)
-    if root._kept is None:
-        root._kept = {}
-    root._kept[<uintptr_t>field] = kept
+    kept_table(record)[<uintptr_t>field] = kept
     return 0
 
 
@@ -228,7 +242,7 @@ cdef int copy_kept(Struct source, Struct record, char *target) except -1:
     """Makes `record` keep alive what `source` does, after `source` has been copied to `target` within `record`."""
     cdef dict copied = kept_within(source)
     for offset in kept_within(part_of(record, type(source), target, 0)):
-        del root_of(record)._kept[<uintptr_t>target + offset]
+        kept_table(record).pop(<uintptr_t>target + offset, None)
     for offset, kept in copied.items():
         set_kept(record, target + <Py_ssize_t>offset, kept)
     return 0

@@ -133,10 +133,8 @@ def open_library(sonames: Sequence[str], folders: Iterable[str], last_resorts: S
         except OSError:
             continue
     tried = ["the libraries that this process has loaded"]
-    places = [(folder, sonames) for folder in folders]
-    if last_resorts:
-        places.append((SYSTEM, last_resorts))
-    for folder, names in places:
+    last_places = [(SYSTEM, last_resorts)] if last_resorts else []
+    for folder, names in itertools.chain(zip(folders, itertools.repeat(sonames)), last_places):
         reasons = []
         for candidate in _candidates(folder, names, stem):
             try:

@@ -74,7 +74,7 @@ class Library:
     def _search(self) -> ctypes.CDLL:
         # The runtime is loaded first, so that the library does not pull in the runtime of another ROCm.
         runtime = rocm.runtime()
-        if self.entry.name == "hiprtc" and runtime and _contains_hiprtc(runtime):
+        if runtime and (self.entry.name == "hip" or (self.entry.name == "hiprtc" and _contains_hiprtc(runtime))):
             return runtime
         for soname in self.entry.other_sonames:
             if discovery.loaded_copies(soname.partition(".so")[0]):  # as when a profiler has preloaded it

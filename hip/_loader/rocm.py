@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import os
+from collections.abc import Iterator
 
 from hip._loader import discovery
 from hip._version import HIP_VERSION_TUPLE
@@ -46,19 +47,24 @@ def _library_folders(prefixes: list[str]) -> list[str]:
     return [os.path.join(prefix, name) for prefix in prefixes for name in ("lib", "lib64")]
 
 
-def library_folders() -> list[str]:
-    """Where a library is sought, in order, if the process has not loaded it yet."""
-    folders = [
-        *map(os.path.dirname, discovery.loaded_copies(_RUNTIME)),
-        *_library_folders(_named_prefixes()),
-        *_pytorch_folders(),
-        *discovery.package_folders("_rocm_sdk_", "lib"),
-        *discovery.package_folders("_rocm_sdk_core", "lib", "rocm_sysdeps", "lib"),
-        discovery.SYSTEM,
-        *_library_folders(_hipconfig_prefixes()),
-        *_library_folders(_default_prefixes()),
-    ]
-    return list(dict.fromkeys(folders))
+def _folders_in_order() -> Iterator[str]:
+    yield from map(os.path.dirname, discovery.loaded_copies(_RUNTIME))
+    yield from _library_folders(_named_prefixes())
+    yield from _pytorch_folders()
+    yield from discovery.package_folders("_rocm_sdk_", "lib")
+    yield from discovery.package_folders("_rocm_sdk_core", "lib", "rocm_sysdeps", "lib")
+    yield discovery.SYSTEM
+    yield from _library_folders(_hipconfig_prefixes())
+    yield from _library_folders(_default_prefixes())
+
+
+def library_folders() -> Iterator[str]:
+    """Where a library is sought, in order, if the process has not loaded it yet. Each is worked out only if needed."""
+    seen = set()
+    for folder in _folders_in_order():
+        if folder not in seen:
+            seen.add(folder)
+            yield folder
 
 
 def prefixes() -> list[str]:

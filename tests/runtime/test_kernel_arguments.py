@@ -27,6 +27,7 @@ struct Large { double cells[400]; };
 extern "C" __global__ void large(double *out, Large a, const double *b) { out[0] = a.cells[399]; out[1] = b ? *b : -1; }
 """
 ONE = (1, 1, 1, 1, 1, 1, 0, None)
+KERNEL_PARAMS_OFFSET = 48  # in hipKernelNodeParams
 
 
 class Pair(ctypes.Structure):
@@ -193,3 +194,22 @@ def test_without_a_signature_a_python_number_has_no_width():
         packed_without_a_signature((1.5,))
     with pytest.raises(ValueError, match="limit of 32768"):
         packed_without_a_signature(((ctypes.c_char * 32769)(),))
+
+
+def test_a_structs_arguments_are_packed_again_only_if_they_change():
+    """Threads may pass one struct at the same time, so a call must not free what another call is reading."""
+    seen = []
+
+    @ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_void_p)
+    def record(node, params):
+        array = ctypes.c_void_p.from_address(params + KERNEL_PARAMS_OFFSET).value
+        seen.append((array, ctypes.cast(array, ctypes.POINTER(ctypes.POINTER(ctypes.c_double)))[2][0]))
+        return 0
+
+    value = ctypes.c_double(1.5)
+    params = hip.hipKernelNodeParams(func=kernel("numbers"), kernelParams=(None, 1, value, 1, 1.0, 1, True))
+    set_params = stand_ins.rebound(hip, "hipGraphKernelNodeSetParams", lambda _: record)
+    for value.value in (1.5, 1.5, 2.5):
+        check(set_params(1, params))
+    assert [number for _, number in seen] == [1.5, 1.5, 2.5]
+    assert seen[0][0] == seen[1][0]

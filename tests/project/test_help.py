@@ -131,7 +131,7 @@ def test_the_stubs_have_the_same_docstrings():
     }
     assert docs.keys() >= {"hipMemMap", "hipGetDeviceProperties", "hipStream_t", "hipMemcpyKind", "dim3"}
     for name, doc in docs.items():
-        assert isinstance(getattr(hip, name), enum.EnumMeta) or getattr(hip, name).__doc__.startswith(doc), name
+        assert getattr(hip, name).__doc__.startswith(doc), name
 
 
 def test_the_cuda_layer_has_hip_s_summaries_in_cuda_s_names():

@@ -97,15 +97,17 @@ cdef class NDBuffer(Pointer):
 
     @property
     def shape(self):
+        """The length of each axis."""
         return geometry_of(self).shape
 
     @property
     def strides(self):
-        """In bytes."""
+        """The distance in bytes between neighbouring elements along each axis."""
         return geometry_of(self).strides
 
     @property
     def ndim(self):
+        """The number of axes."""
         return len(geometry_of(self).shape)
 
     @property
@@ -125,10 +127,12 @@ cdef class NDBuffer(Pointer):
 
     @property
     def nbytes(self):
+        """The size of all the elements, in bytes."""
         return geometry_of(self).nbytes
 
     @property
     def itemsize(self):
+        """The size of one element, in bytes."""
         return geometry_of(self).element.size
 
     @property
@@ -138,10 +142,12 @@ cdef class NDBuffer(Pointer):
 
     @property
     def is_read_only(self):
+        """Whether calls that would write to the array refuse it."""
         return self._read_only
 
     @property
     def stream_as_int(self):
+        """The stream on which work for the array may be pending, as a number, or None."""
         return stream_of(self)
 
     @property

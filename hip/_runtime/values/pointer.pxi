@@ -59,6 +59,7 @@ cdef class Pointer:
 
     @property
     def is_ptr_null(self):
+        """Whether the address is 0."""
         return self._ptr == NULL
 
     def __int__(self):

@@ -33,10 +33,16 @@ def report(runs: list[timing.Run]) -> None:
 
 
 def main() -> None:
-    options = timing.parse_options("benchmarks.gpu", __doc__, seconds=4)
+    options = timing.parse_options("benchmarks.gpu", __doc__, seconds=8)
     workspace.build_c_loops()
-    worker = workspace.worker(sys.executable, "-m", "benchmarks.workers.gpu", "small" if options.quick else "large")
-    report([timing.measure([worker], options.seconds, workspace.FOLDER) for _ in range(options.runs)])
+    # A launch's time varies far more than a large copy's, so it needs most of the turns.
+    shares = {"launches": 0.9, "small" if options.quick else "large": 0.1}
+    runs: list[timing.Run] = [{} for _ in range(options.runs)]
+    for run in runs:
+        for part, share in shares.items():
+            worker = workspace.worker(sys.executable, "-m", "benchmarks.workers.gpu", part)
+            run.update(timing.measure([worker], share * options.seconds, workspace.FOLDER))
+    report(runs)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,7 @@
-"""Launches, copies and matrix products on a device, from C and from Python. The argument is "small" or "large"."""
+"""Launches, copies and matrix products on a device, from C and from Python.
+
+The argument is "launches", or else "small" or "large" for copies and products of that size.
+"""
 
 from __future__ import annotations
 
@@ -63,8 +66,9 @@ def require_result(loop: timing.Loop, y: Any) -> None:
     np.testing.assert_array_equal(result, 2)
 
 
-def launch_loops(library: ctypes.CDLL, launch: int, stream: Any) -> dict[str, timing.Loop]:
+def launch_loops(library: ctypes.CDLL, stream: Any) -> dict[str, dict[str, timing.Loop]]:
     """All launch the same kernel on the same arrays, each in a non-blocking stream, from this thread."""
+    (launch, _, _), _ = vendor_functions()
     kernel = check(hip.hipModuleGetFunction(check(hip.hipModuleLoadData(kernels.code_object())), "axpy"))
     x, y = (on_device(np.ones(LENGTH, np.float32)) for _ in range(2))
     loops = {"C": timing.c_loop(library.launches, launch, kernel, stream, x, y)}
@@ -83,13 +87,13 @@ def launch_loops(library: ctypes.CDLL, launch: int, stream: Any) -> dict[str, ti
             print(f"Left out {peer.__name__}: {error!r}", file=sys.stderr)
         else:
             loops[name] = loop
-    return {name: timing.from_empty_queue(loop, wait) for name, loop in loops.items()}
+    return {name: {LAUNCH: timing.from_empty_queue(loop, wait)} for name, loop in loops.items()}
 
 
-def main(size: int, n: int) -> None:
-    library, ((launch, copy, gemm), plain) = ctypes.CDLL(str(workspace.C_LOOPS)), vendor_functions()
-    stream, blas = check(hip.hipStreamCreateWithFlags(hip.hipStreamNonBlocking)), check(hipblas.hipblasCreate())
-    loops = {name: {LAUNCH: loop} for name, loop in launch_loops(library, launch, stream).items()}
+def bulk_loops(library: ctypes.CDLL, stream: Any, size: int, n: int) -> dict[str, dict[str, timing.Loop]]:
+    """These are timed until the device has finished."""
+    (_, copy, gemm), plain = vendor_functions()
+    blas = check(hipblas.hipblasCreate())
     host, target = check(hip.hipHostMalloc(size, 0)), check(hip.hipMalloc(size))
     a, b, c = (on_device(np.random.default_rng(seed).random(n * n, np.float32)) for seed in range(3))
     names = {"hip": hip, "hipblas": hipblas, "plain": hipblas.HIPBLAS_OP_N, "blas": blas, "stream": stream}
@@ -104,10 +108,16 @@ def main(size: int, n: int) -> None:
             timing.python_loop("hipblas.hipblasSgemm(blas, plain, plain, n, n, n, 1, a, n, b, n, 0, c, n)", names),
         ),
     }
-    for row, (in_c, in_python) in rows.items():
-        loops["C"][row], loops[OURS][row] = to_completion(in_c), to_completion(in_python)
-    timing.serve(loops)
+    return {
+        "C": {row: to_completion(in_c) for row, (in_c, _) in rows.items()},
+        OURS: {row: to_completion(in_python) for row, (_, in_python) in rows.items()},
+    }
+
+
+def main(part: str) -> None:
+    library, stream = ctypes.CDLL(str(workspace.C_LOOPS)), check(hip.hipStreamCreateWithFlags(hip.hipStreamNonBlocking))
+    timing.serve(launch_loops(library, stream) if part == "launches" else bulk_loops(library, stream, *SIZES[part]))
 
 
 if __name__ == "__main__":
-    main(*SIZES[sys.argv[1]])
+    main(sys.argv[1])

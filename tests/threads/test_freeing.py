@@ -63,6 +63,12 @@ def test_one_of_the_threads_that_destroy_the_same_handle_succeeds(make, free):
     race_to_free(make, free)
 
 
+def test_a_library_is_never_asked_to_destroy_a_handle_twice(library):
+    create = stand_ins.rebound(hipblas, "hipblasCreate", lambda _: library.create)
+    race_to_free(create, stand_ins.rebound(hipblas, "hipblasDestroy", lambda _: library.destroy))
+    assert ctypes.c_int.in_dll(library, "bad_destructions").value == 0
+
+
 def test_an_array_that_is_freed_while_in_use_is_refused_from_then_on():
     def use_or_free(index, memory):
         if index == THREADS // 2:

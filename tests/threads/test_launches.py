@@ -99,3 +99,16 @@ def test_each_thread_gets_the_log_of_its_own_failed_compilation():
             check(hiprtc.hiprtcDestroyProgram(program))
 
     assert together(fail, 3) == ["hiprtcCompileProgram"] * 3
+
+
+def test_each_thread_is_told_of_its_own_failed_call():
+    calls = [(hip.hipSetDevice, 1000), (hip.hipDeviceGet, 1000), (hip.hipDeviceTotalMem, 1000), (hip.hipInit, 7)]
+
+    def fail(index):
+        function, argument = calls[index % len(calls)]
+        for _ in range(500):
+            with pytest.raises(RuntimeError) as raised:
+                check(function(argument))
+            assert raised.value.function == function.__name__
+
+    together(fail)

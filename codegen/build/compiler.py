@@ -14,7 +14,7 @@ from codegen.build.ninja import NinjaFile, relative
 from codegen.errors import GenerationError
 from codegen.targets import Target
 
-_CYTHON_DIRECTIVES = "language_level=3,binding=False,auto_pickle=False"
+_CYTHON_DIRECTIVES = "language_level=3,binding=False,auto_pickle=False,freethreading_compatible=True"
 # Cython's output replaces the C file only if it differs, so that `restat` can spare the C compiler's far longer run.
 _RULES = """
 rule cython

@@ -44,4 +44,10 @@ static PyObject* bind(PyObject* module, PyObject* arguments) {
 static PyMethodDef methods[] = {{"bind", bind, METH_VARARGS, NULL}, {NULL}};
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "hip.backends._bridge._entries", NULL, -1, methods};
 
-PyMODINIT_FUNC PyInit__entries(void) { return PyModule_Create(&definition); }
+PyMODINIT_FUNC PyInit__entries(void) {
+  PyObject* module = PyModule_Create(&definition);
+#ifdef Py_GIL_DISABLED
+  if (module) PyUnstable_Module_SetGIL(module, Py_MOD_GIL_NOT_USED);
+#endif
+  return module;
+}

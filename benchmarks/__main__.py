@@ -49,8 +49,8 @@ def report(runs: list[timing.Run]) -> None:
 def main() -> None:
     options = timing.parse_options("benchmarks", __doc__, seconds=15)
     workspace.build_idle_rocm()
-    workspace.build_extension("bare")
-    workspace.build_extension("cimported")
+    workspace.build_extension("bare", *workspace.LINK_TO_IDLE_ROCM)
+    workspace.build_extension("cimported", *workspace.LINK_TO_IDLE_ROCM)
     workspace.build_code_object()
     interpreters: dict[str, str | Path] = {name: workspace.install_peer(name) for name in PEERS}
     interpreters[OURS] = sys.executable

@@ -35,6 +35,7 @@ def report(runs: list[timing.Run]) -> None:
 def main() -> None:
     options = timing.parse_options("benchmarks.gpu", __doc__, seconds=8)
     workspace.build_c_loops()
+    workspace.build_extension("bare_launch")
     # A launch's time varies far more than a large copy's, so it needs most of the turns.
     shares = {"launches": 0.9, "small" if options.quick else "large": 0.1}
     runs: list[timing.Run] = [{} for _ in range(options.runs)]

@@ -21,6 +21,7 @@ UNVERSIONED_HIP = FOLDER / "unversioned_hip.so"
 OURS = "hip-bindings"
 PEERS = {"hip-python 7.2.2": "hip-python==7.2.2.*", "hip-python 10.0": "hip-python[libraries]==10.0.0.*"}
 ON_IDLE_ROCM = {"HIP_PYTHON_BACKEND": "rocm", "ROCM_PATH": str(IDLE_ROCM), "LD_LIBRARY_PATH": str(IDLE_ROCM / "lib")}
+LINK_TO_IDLE_ROCM = [f"-L{IDLE_ROCM / 'lib'}", "-lamdhip64"]
 ON_STAND_IN = ["-m", "tests.support.hsa"]  # Python's options for real ROCm over the stand-in HSA runtime.
 
 
@@ -57,13 +58,12 @@ def build_unversioned_hip() -> None:
     _compile(Path(os.devnull), UNVERSIONED_HIP, "-Wl,-soname,libamdhip64.so,--filter,libamdhip64.so.7")
 
 
-def build_extension(name: str) -> None:
-    """Builds a Cython module that workers can import. It is linked to the idle library."""
+def build_extension(name: str, *link_options: str) -> None:
+    """Builds a Cython module that workers can import."""
     source = FOLDER / f"{name}.c"
     cython = [sys.executable, "-m", "cython", "-3", "-I", str(ROOT), "--module-name", name]
     subprocess.run([*cython, NATIVE / f"{name}.pyx", "-o", source], check=True)
-    options = ["-DNDEBUG", f"-I{sysconfig.get_path('include')}", f"-L{IDLE_ROCM / 'lib'}", "-lamdhip64"]
-    _compile(source, FOLDER / f"{name}.so", *options)
+    _compile(source, FOLDER / f"{name}.so", "-DNDEBUG", f"-I{sysconfig.get_path('include')}", *link_options)
 
 
 def build_code_object() -> None:

@@ -76,6 +76,7 @@ def launch_loops(library: ctypes.CDLL, stream: Any) -> dict[str, dict[str, timin
         # Most C programs call cuLaunchKernel. The back end calls this one, which is a little faster.
         other = ctypes.CDLL("libcuda.so.1").cuLaunchKernelEx
         loops["C, with `cuLaunchKernelEx`"] = timing.c_loop(library.configured_launches, other, kernel, stream, x, y)
+    loops["Bare Cython"] = launchers.through_bare_cython(launch, kernel, stream, x, y)
     loops[OURS] = launchers.through_hip(kernel, stream, x, y)
     for loop in loops.values():
         require_result(loop, y)

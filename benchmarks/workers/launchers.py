@@ -6,6 +6,7 @@ Each peer's function returns the peer's name and its loop. It imports the peer i
 from __future__ import annotations
 
 import ctypes
+import importlib
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,15 @@ TYPED = {"scale": np.float32(2), "length": np.int32(64)}
 def through_hip(kernel: Any, stream: Any, x: Any, y: Any) -> Loop:
     names = {"hip": hip, "kernel": kernel, "stream": stream, "x": x, "y": y}
     return python_loop("hip.hipModuleLaunchKernel(kernel, 1, 1, 1, 64, 1, 1, 0, stream, (x, y, 2.0, 64), None)", names)
+
+
+def through_bare_cython(launch: int, kernel: Any, stream: Any, x: Any, y: Any) -> Loop:
+    """The floor for any binding that drops the GIL. It calls the same function as the loop in C."""
+    bare = importlib.import_module("bare_launch")
+    bare.use(launch)
+    handles = {"kernel": kernel, "stream": stream, "x": x, "y": y}
+    names = {"bare": bare} | {name: bare.Handle(int(each)) for name, each in handles.items()}
+    return python_loop("bare.launch(kernel, 1, 1, 1, 64, 1, 1, 0, stream, (x, y, 2.0, 64), None)", names)
 
 
 def pytorch(kernel: Any, stream: Any, x: Any, y: Any) -> tuple[str, Loop]:

@@ -27,7 +27,7 @@ from cpython.unicode cimport PyUnicode_AsUTF8AndSize
 from cpython.weakref cimport PyWeakref_NewRef
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs, floor, isinf
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, uintptr_t
 from libc.stdlib cimport calloc, free as c_free
 from libc.string cimport memcmp, memcpy, memmove, memset, strlen
 

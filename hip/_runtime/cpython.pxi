@@ -11,6 +11,7 @@ cdef extern from "Python.h":
     PyThreadState *PyEval_SaveThread()
     void PyEval_RestoreThread(PyThreadState *state)
     PyObject *PyErr_Occurred()
+    void PyErr_Clear()
     void PyErr_WriteUnraisable(PyObject *source)
     int PyCapsule_SetContext(object capsule, void *context) except -1
     Py_ssize_t PyDict_GET_SIZE(PyObject *dictionary)

@@ -89,8 +89,10 @@ class Namespace:
         plan = None if name.startswith("__") and name.islower() and name.endswith("__") else self.plan(name)
         if plan is None:
             raise AttributeError(f"module {self._module!r} has no attribute {name!r}", name=name)
-        # If threads race here, all of them get the object that was stored first.
-        return self._variables.setdefault(name, getattr(self, f"_make_{plan['kind']}")(name, plan))
+        made = getattr(self, f"_make_{plan['kind']}")(name, plan)
+        # If threads race here, all of them get the object that was stored first. Without the GIL, every look-up that
+        # passes a key would contend for its reference count, unless it is interned.
+        return self._variables.setdefault(sys.intern(str(name)), made)
 
     def _make_function(self, name: str, plan: Plan) -> Any:
         symbol = plan["symbol"]
@@ -136,7 +138,8 @@ class Namespace:
         return records.constructor(name, self._module, find(plan["module"], plan["name"]), plan)
 
     def _class(self, name: str, base: type) -> type:
-        return self._compiled.get(name) or type(name, (base,), {"__slots__": (), "__module__": self._module})
+        attributes = {"__slots__": (), "__module__": self._module}
+        return self._compiled.get(name) or core.immortal(type(name, (base,), attributes))
 
     def _make_handle(self, name: str, plan: Plan) -> type:
         kind = self._class(name, core.Handle)

@@ -39,8 +39,7 @@ cdef extern from *:
     bint is_program "hipb_is_program"(uintptr_t address)
 
 cdef uint64_t NULL_PAGE_END = 4096
-cdef int ADDRESS_BITS = 57
-cdef uint64_t ADDRESS_SPACE_END = 1ULL << ADDRESS_BITS
+cdef uint64_t ADDRESS_SPACE_END = 1ULL << 57
 cdef uint64_t LOWEST_DEVICE_ADDRESS = 1ULL << 32
 # People write numbers below this, and most memory lies above it. Some interpreters have their heap below it too.
 cdef uint64_t USUAL_NUMBERS_END = 1ULL << 40

@@ -2,8 +2,8 @@
 
 cdef extern from *:
     """
-    #define hipb_load(word) __atomic_load_n(word, __ATOMIC_RELAXED)
-    #define hipb_store(word, value) __atomic_store_n(word, value, __ATOMIC_RELAXED)
+    #define hipb_load(word) __atomic_load_n(word, __ATOMIC_ACQUIRE)
+    #define hipb_store(word, value) __atomic_store_n(word, value, __ATOMIC_RELEASE)
     #define hipb_increment(word) __atomic_add_fetch(word, 1, __ATOMIC_RELAXED)
     """
     uint64_t atomic_load "hipb_load"(uint64_t *word)

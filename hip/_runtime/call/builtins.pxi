@@ -51,6 +51,7 @@ def builtin(Function function not None, str module, adapter=None, adapt_while=()
     function.unadapted = immortal(PyCFunction_NewEx(&function.definitions[0], carrier, module))
     if adapter is None:
         return function.unadapted
-    function.adapter, function.adapt_while = adapter, tuple([lifetimes.entries(table) for table in adapt_while])
+    function.adapter = adapter
+    function.adapt_while = immortal(tuple([lifetimes.entries(table) for table in adapt_while]))
     function.definitions[1] = PyMethodDef(function.c_name, <void *>call_adapted, flags, function.c_doc)
     return immortal(PyCFunction_NewEx(&function.definitions[1], carrier, module))

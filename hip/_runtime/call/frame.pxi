@@ -37,10 +37,11 @@ cdef struct Frame:
 cdef enum Usual:
     # The argument that a parameter usually gets, and that needs no method call to convert.
     NOTHING_USUAL
-    USUAL_HANDLE  # None, or an instance of the class `item`
+    USUAL_LONG  # an int for a 64-bit parameter
+    USUAL_HANDLE  # None, an address, or an instance of the class `item`
     USUAL_ENUM  # a member of the enum `item`
-    USUAL_ARRAY  # a DeviceArray
-    USUAL_BYTES  # a DeviceArray or a NumPy array, with elements of any type
+    USUAL_ARRAY  # a DeviceArray or an address
+    USUAL_BYTES  # the same, or a NumPy array with elements of any type
     USUAL_SCALAR  # a ctypes scalar for the codec `item`
     USUAL_KERNEL_PARAMS  # a tuple of a kernel's usual arguments
     USUAL_EXTRA  # the same, to be packed as `extra`
@@ -49,10 +50,9 @@ cdef enum Usual:
 cdef struct Step:
     # What the fast path knows of one parameter. A function's steps are contiguous, so they touch few cache lines.
     PyObject *item
+    uint32_t small_limit  # an int from 0 up to below this is stored as it is
     uint8_t slot
     uint8_t usual
-    uint16_t least_int  # an int from this value up, and of at most `int_bits` bits, is stored as it is
-    uint8_t int_bits
     uint8_t function_slot  # for a kernel's arguments: the slot of the kernel,
     uint8_t other_slot  # and that of the other way to give them, or else this one's own
 

@@ -42,6 +42,8 @@ cdef class Function:
     cdef int check_count
     cdef int direct_count  # this many arguments by position are C's own parameters, in order; or -1
     cdef bint is_plain  # it returns a status, is called once, and changes no lifetime
+    cdef bint returns_status
+    cdef bint reuses_result
     cdef Check *checks
     cdef uint64_t last_word  # the last single result, and the tuple that was returned for it
     cdef tuple last_answer
@@ -59,10 +61,8 @@ cdef class Function:
     cdef Node *frees_if
     cdef list effects
     cdef Codec returns
-    cdef bint returns_status
     cdef uint64_t also_succeeds  # a second status with which the results are valid; or 0
     cdef bint none_on_failure
-    cdef bint reuses_result
     # builtins.pxi fills in the rest.
     cdef object adapter
     cdef object unadapted
@@ -78,7 +78,7 @@ cdef class Function:
         plans = plan["params"]
         if len(plans) > MAX_PARAMS:
             raise RuntimeError(f"{name} has {len(plans)} parameters, and the limit is {MAX_PARAMS}")
-        self.params = [immortal(PARAMS[each["how"]](each, self.symbol)) for each in plans]
+        self.params = immortal([immortal(PARAMS[each["how"]](each, self.symbol)) for each in plans])
         self.count, self.by_name = len(plans), {}
         for slot in range(self.count):
             self.steps[slot] = (<Param>self.params[plan["order"][slot]]).step
@@ -91,7 +91,7 @@ cdef class Function:
             self.check_count += 1
         self.counted_slot, self.freed_slot = plan["counted_slot"], plan["freed_slot"]
         self.frees_if = compile_expression(plan["frees_if"], self.symbol)
-        self.effects = [HandleEffects(each, self.symbol, self.params) for each in plan["effects"]]
+        self.effects = immortal([HandleEffects(each, self.symbol, self.params) for each in plan["effects"]])
         self.returns, self.returns_status = make_codec(plan["returns"]), plan["returns_status"]
         self.also_succeeds, self.none_on_failure = plan["also_succeeds"], plan["none_on_failure"]
         self.reuses_result = plan["reuses_result"]

@@ -12,7 +12,7 @@ cdef class Param:
     def __init__(self, plan, Symbol function):
         self.name, self.slot = sys.intern(plan["name"]), plan["slot"]
         self.nullable, self.default = plan["null"], plan["default"]
-        self.step.slot, self.step.least_int = self.slot, 1  # with no bits, no int is usual
+        self.step.slot = self.slot
 
     cdef int take(self, value, Frame *frame) except -1:
         """Converts the argument into its slot."""
@@ -38,7 +38,9 @@ cdef class IntegerParam(Param):
     def __init__(self, plan, Symbol function):
         super().__init__(plan, function)
         self.number = (<NumberCodec>make_codec(plan["value"])).number
-        self.step.least_int, self.step.int_bits = 0, min(int(self.number.high).bit_length(), 63)
+        self.step.small_limit = min(self.number.high, <uint64_t>INT32_MAX)
+        if self.number.size == 8:
+            self.step.usual = USUAL_LONG
 
     cdef int take(self, value, Frame *frame) except -1:
         frame.slots[self.slot].u8 = integer_bits(value, &self.number)
@@ -56,7 +58,6 @@ cdef class ValueParam(Param):
         self.codec = make_codec(plan["value"])
         if isinstance(self.codec, HandleCodec) and self.nullable:
             self.step.usual, self.step.item = USUAL_HANDLE, <PyObject *>(<HandleCodec>self.codec).kind
-            self.step.least_int, self.step.int_bits = 0, 63
         elif isinstance(self.codec, EnumCodec) and not (<EnumCodec>self.codec).closed and self.codec.size >= 4:
             self.step.usual, self.step.item = USUAL_ENUM, <PyObject *>(<EnumCodec>self.codec).kind
 
@@ -114,7 +115,6 @@ cdef class PointerParam(Param):
         self.which = compile_expression(plan["which"], function)
         if type(self) is PointerParam and not self.codec.on_host and not self.is_kept:
             self.step.usual = USUAL_BYTES if self.codec.item is None and self.which == NULL else USUAL_ARRAY
-            self.step.least_int, self.step.int_bits = NULL_PAGE_END, ADDRESS_BITS
 
     cdef inline Codec known_item(self, Frame *frame):
         """The codec of what the pointer points to; None if that is not known."""

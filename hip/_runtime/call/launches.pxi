@@ -17,7 +17,7 @@ cdef class KernelArgumentsParam(Param):
         if not self.is_ignored:
             self.step.usual = USUAL_EXTRA if self.as_extra else USUAL_KERNEL_PARAMS
         if self.as_extra:
-            self.step.least_int = 0  # CUDA Python's programs pass 0 for no `extra`
+            self.step.small_limit = 1  # CUDA Python's programs pass 0 for no `extra`
 
     cdef inline Signature signature(self, Frame *frame):
         return signature_of(<object>frame.given[self.function_slot], frame.slots[self.function_slot].p)

@@ -130,8 +130,9 @@ cdef inline object run(Function function, PyObject **values, Py_ssize_t count, P
         function.bind(values, count, (), frame)
     if not likely(function.is_plain):
         frame.counting = function.counted_slot >= 0 and frame.given[function.counted_slot] == NULL
+    cdef PyObject **given = frame.given
     while step != end:
-        if not likely(take_usual(step, frame.given[step.slot], frame)):
+        if not likely(take_usual(step, given[step.slot], frame)):
             convert_fully(PyList_GET_ITEM(function.params, step.slot), frame)
         step += 1
     for index in range(function.check_count):

@@ -1,11 +1,13 @@
 # Converting the usual arguments without a method call. Each function returns False if the full checks are needed.
 
-cdef inline bint take_usual_int(Step *step, PyObject *value, Frame *frame) noexcept:
+cdef inline bint take_usual_word(Step *step, PyObject *value, Frame *frame) noexcept:
     cdef int64_t number = 0
     if not signed_int(<object>value, &number):
         return False
     frame.slots[step.slot].u8, frame.sizes[step.slot] = number, UNKNOWN_SIZE
-    return (number >= step.least_int) & (number >> step.int_bits == 0)
+    if step.usual in (USUAL_ARRAY, USUAL_BYTES):
+        return is_in_address_space(number)
+    return step.usual in (USUAL_LONG, USUAL_HANDLE) and number >= 0
 
 
 cdef inline bint take_usual_array(Step *step, PyObject *value, Frame *frame) noexcept:
@@ -23,7 +25,7 @@ cdef inline bint take_usual_array(Step *step, PyObject *value, Frame *frame) noe
         # The CUDA layer's device pointers are of a subclass of int.
         if cached_facts(&protocols, Py_TYPE(<object>value)).category != INTEGER:
             return False
-        return take_usual_int(step, value, frame)
+        return take_usual_word(step, value, frame)
     frame.sizes[step.slot] = size
     return size > 0
 
@@ -49,10 +51,13 @@ cdef inline bint take_usual(Step *step, PyObject *value, Frame *frame) noexcept:
     cdef Slot *slot = &frame.slots[step.slot]
     cdef int64_t small = 0
     cdef View view
-    if value == NULL:
+    if not likely(value != NULL):
         return step.usual == USUAL_RESULT and point_at_cell(frame, step.slot) == 0
     if likely(PyLong_CheckExact(<object>value)):
-        return take_usual_int(step, value, frame)
+        if likely(small_int(<object>value, &small) and <uint64_t>small < step.small_limit):
+            slot.u8 = small
+            return True
+        return take_usual_word(step, value, frame)
     if step.usual == USUAL_HANDLE:
         if <PyObject *>Py_TYPE(<object>value) == step.item:
             slot.p = (<Pointer>value)._ptr

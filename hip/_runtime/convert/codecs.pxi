@@ -88,7 +88,7 @@ cdef class EnumCodec(Codec):
 
     def __init__(self, plan):
         self.number, self.kind, self.closed = number_named(plan["code"]), class_in(plan), plan["closed"]
-        self.size, self.members = self.number.size, {int(each): each for each in self.kind}
+        self.size, self.members = self.number.size, immortal({int(each): each for each in self.kind})
         self.relatives = self.kind.__base__ if plan["takes_other_enums"] else ()
 
     cdef int store(self, value, void *target, Keep *keep) except -1:

@@ -197,18 +197,22 @@ cdef inline void write_word(char *target, uint64_t bits, int size) noexcept:
 
 
 cdef inline bint put_usual_object(PyObject *value, Place *place, char *target) noexcept:
-    """A ctypes scalar, or a handle such as the CUDA layer's device pointer."""
+    """A ctypes scalar, a tensor, or a handle such as the CUDA layer's device pointer."""
     cdef Facts how = cached_facts(&argument_classes, Py_TYPE(<object>value))
     cdef View view
-    if how.category == SCALAR_BY_VALUE and suits(how, place):
+    if how.category == SCALAR_BY_VALUE:
         ctypes_scalar_view(value, &view)
-    elif isinstance(<object>value, Handle) and place.kind != FLOAT:
-        view.address, view.size = &(<Handle>value)._ptr, sizeof(void *)
-    else:
+        if view.size != place.size or view.size not in (4, 8) or not suits(how, place):
+            return False
+        write_word(target, read_bits(view.address, UNSIGNED, 4 if view.size == 4 else 8), view.size)
+        return True
+    if place.size != sizeof(void *) or place.kind == FLOAT:
         return False
-    if view.size != place.size or view.size not in (4, 8):
-        return False
-    write_word(target, read_bits(view.address, UNSIGNED, 4 if view.size == 4 else 8), view.size)
+    if not cached_tensor_address(value, &view.address):
+        if not isinstance(<object>value, Handle):
+            return False
+        view.address = (<Handle>value)._ptr
+    write_bits(target, <uintptr_t>view.address, sizeof(void *))
     return True
 
 

@@ -48,6 +48,9 @@ cdef struct DLPackExchangeAPI:
     void *managed_tensor_to_py_object_no_sync
     int (*dltensor_from_py_object_no_sync)(PyObject *tensor, DLTensor *out) except -1
 
+# Through this type, the producer's exception is left pending instead of being raised.
+ctypedef int (*UncheckedExchange)(PyObject *tensor, DLTensor *out) noexcept
+
 cdef union AnyManagedTensor:
     DLManagedTensor legacy
     DLManagedTensorVersioned versioned
@@ -118,16 +121,36 @@ cdef class ImportedTensor:
             self.deleter(self.managed)
 
 
-cdef DLPackExchangeAPI *exchange_api(value) except? NULL:
-    """The table of DLPack's C exchange API for this value's class, or NULL if it has none that we can use."""
+cdef enum:
+    MAX_EXCHANGE_APIS = 1024  # a producer's table is static, so a process has about one for each framework
+    NO_EXCHANGE_API = 1
+    HAS_EXCHANGE_API
+
+cdef DLPackExchangeAPI *exchange_apis[MAX_EXCHANGE_APIS]
+cdef uint64_t exchange_api_count = 0
+cdef ClassCache tensor_classes  # the size is an index into `exchange_apis`
+
+
+cdef Facts find_exchange_api(value) except *:
+    """Looks for a table of DLPack's C exchange API that we can use."""
     capsule = class_attribute(Py_TYPE(value), "__dlpack_c_exchange_api__")
     if not PyCapsule_IsValid(capsule, b"dlpack_exchange_api"):
-        return NULL
+        return Facts(NO_EXCHANGE_API, 0, 0)
     cdef DLPackExchangeAPI *api = <DLPackExchangeAPI *>PyCapsule_GetPointer(capsule, b"dlpack_exchange_api")
-    return api if api.version.major == 1 and api.dltensor_from_py_object_no_sync != NULL else NULL
+    cdef uint64_t index
+    if api.version.major != 1 or api.dltensor_from_py_object_no_sync == NULL:
+        return Facts(NO_EXCHANGE_API, 0, 0)
+    for index in range(MAX_EXCHANGE_APIS):
+        if exchange_apis[index] == api:
+            return Facts(HAS_EXCHANGE_API, 0, index)
+    index = atomic_increment(&exchange_api_count) - 1
+    if index >= MAX_EXCHANGE_APIS:
+        return Facts(NO_EXCHANGE_API, 0, 0)
+    exchange_apis[index] = api
+    return Facts(HAS_EXCHANGE_API, 0, index)
 
 
-cdef bint is_dense(const DLTensor *tensor, bint row_major) noexcept:
+cdef inline bint is_dense(const DLTensor *tensor, bint row_major) noexcept:
     cdef int64_t expected = 1
     cdef int index, axis
     for index in range(tensor.ndim):
@@ -138,15 +161,34 @@ cdef bint is_dense(const DLTensor *tensor, bint row_major) noexcept:
     return True
 
 
+cdef inline bint is_contiguous_tensor(const DLTensor *tensor) noexcept:
+    return tensor.dtype.bits % 8 == 0 and (tensor.strides == NULL or is_dense(tensor, True) or is_dense(tensor, False))
+
+
+cdef inline bint cached_tensor_address(PyObject *value, void **address) noexcept:
+    """The fast path for a contiguous tensor of a class that has been seen. `exchange_view` reports any error."""
+    cdef Facts facts = cached_facts(&tensor_classes, Py_TYPE(<object>value))
+    cdef DLTensor tensor
+    if facts.category != HAS_EXCHANGE_API:
+        return False
+    if (<UncheckedExchange>exchange_apis[facts.size].dltensor_from_py_object_no_sync)(value, &tensor) != 0:
+        PyErr_Clear()
+        return False
+    address[0] = <char *>tensor.data + tensor.byte_offset
+    return is_contiguous_tensor(&tensor)
+
+
 cdef bint exchange_view(value, View *view) except -1:
     """Views a contiguous tensor through the C exchange API, which allocates nothing. Returns False for any other."""
-    cdef DLPackExchangeAPI *api = exchange_api(value)
+    cdef Facts facts = cached_facts(&tensor_classes, Py_TYPE(value))
     cdef DLTensor tensor
     cdef int axis
-    if api == NULL:
+    if facts.category == NOT_CACHED:
+        facts = cache_facts(&tensor_classes, type(value), find_exchange_api(value))
+    if facts.category == NO_EXCHANGE_API:
         return False
-    api.dltensor_from_py_object_no_sync(<PyObject *>value, &tensor)
-    if tensor.dtype.bits % 8 or tensor.strides != NULL and not is_dense(&tensor, True) and not is_dense(&tensor, False):
+    exchange_apis[facts.size].dltensor_from_py_object_no_sync(<PyObject *>value, &tensor)
+    if not is_contiguous_tensor(&tensor):
         return False
     view.address, view.size = <char *>tensor.data + tensor.byte_offset, tensor.dtype.bits // 8 * tensor.dtype.lanes
     for axis in range(tensor.ndim):

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+from _thread import RLock
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+# A change reads the whole field and writes it back, which would undo another thread's change to another element.
+_changing = RLock()
+
 
 def _writing_through(name: str) -> Callable[..., Any]:
     def method(self: ArrayField, *arguments: Any, **keywords: Any) -> Any:
-        # The field is read again, since it may have changed since this list was made.
-        items = self._read()
-        length = len(items)
-        result = getattr(items, name)(*arguments, **keywords)
-        if self._fixed and len(items) != length:
-            raise TypeError(f"an array field always has {length} elements")
-        self._write(items)
+        with _changing:
+            # The field is read again, since it may have changed since this list was made.
+            items = self._read()
+            length = len(items)
+            result = getattr(items, name)(*arguments, **keywords)
+            if self._fixed and len(items) != length:
+                raise TypeError(f"an array field always has {length} elements")
+            self._write(items)
         self._refresh()
         return self if result is items else result
 

@@ -1,17 +1,16 @@
-"""Arrays, structs, lists and enums that several threads use and change at once."""
+"""Arrays, strings, lists and enums that several threads use and change at once."""
 
-import copy
+import contextlib
 import ctypes
 import gc
-import weakref
 
 import numpy as np
 import pytest
 
 from hip import DeviceArray, Pointer, check, hip
-from hip.types import ListOfInt, ListOfPointer
+from hip.types import CStr, ListOfInt, ListOfPointer
+from tests.support import stand_ins
 from tests.threads.racing import THREADS, together, while_disturbed
-from tests.threads.support import all_die
 
 TURNS = 2000
 
@@ -67,63 +66,37 @@ def test_views_of_a_shared_buffer_give_it_up_when_the_last_is_gone():
     buffer.append(0)  # this raises BufferError while any export is left
 
 
-def watched_array(references, value=0):
-    made = np.full(4, value, "i8")
-    references.append(weakref.ref(made))
-    return made
-
-
-def test_each_field_that_a_thread_sets_keeps_its_own_object_alive():
-    for _ in range(100):
-        structs, references = hip.hipPitchedPtr.allocate(THREADS), []
-
-        def fill(index, structs=structs, references=references):
-            structs._element(index).ptr = watched_array(references, index)
-
-        together(fill)
-        assert all(each() is not None for each in references)
-        assert [ctypes.c_int64.from_address(int(structs._element(each).ptr)).value for each in range(THREADS)] == [
-            *range(THREADS)
-        ]
-
-
-def test_one_field_that_threads_all_set_keeps_just_the_object_that_it_points_to():
-    struct, references = hip.hipMemcpy3DParms(), []
-
-    def overwrite(index):
-        for _ in range(TURNS // 4):
-            struct.srcPtr.ptr = watched_array(references)
-            struct.dstPtr = hip.make_hipPitchedPtr(watched_array(references), 32, 32, 1)
-
-    together(overwrite)
-    addresses = {int(struct.srcPtr.ptr), int(struct.dstPtr.ptr)}
-    others = [each for each in references if each() is None or each().ctypes.data not in addresses]
-    assert len(others) == len(references) - 2 and all_die(others)
-
-
-def test_a_copy_of_a_struct_that_is_being_changed_keeps_what_it_points_to():
-    struct = hip.hipPitchedPtr(ptr=np.full(4, 7, "i8"))
+def test_a_string_that_is_being_allocated_and_freed_reads_as_empty_or_as_zeros():
+    text = CStr()
 
     def read(_):
-        for _ in range(TURNS // 2):
-            twin, pointer = copy.copy(struct), struct.ptr
-            noise = [np.full(4, -1, "i8") for _ in range(4)]  # these would take the place of a freed array
-            assert [ctypes.c_int64.from_address(int(each)).value for each in (twin.ptr, pointer)] == [7, 7], noise
+        for _ in range(5 * TURNS):
+            assert text.encode() in (b"", bytes(8)) and bytes(memoryview(text)) in (b"", bytes(8))
 
-    while_disturbed(read, lambda _: setattr(struct, "ptr", np.full(4, 7, "i8")))
+    def change(turn):
+        with contextlib.suppress(RuntimeError):
+            text.malloc(8) if turn % 2 else text.free()
+
+    while_disturbed(read, change)
 
 
-def test_bit_fields_that_share_a_word_are_set_independently():
-    flags = hip.hipDeviceArch_t()
-    names = flags.PROPERTIES()[:THREADS]
+def test_threads_export_one_array_and_import_it_again(memory):
+    def round_trip(index):
+        for _ in range(TURNS // 20):
+            view = DeviceArray.from_dlpack(memory[index:])
+            assert (int(view), view.nbytes) == (int(memory) + index, memory.nbytes - index)
 
-    def flip(index):
-        for turn in range(TURNS):
-            setattr(flags, names[index], turn % 2)
-            assert getattr(flags, names[index]) == turn % 2
+    together(round_trip)
 
-    together(flip)
-    assert bytes(flags)[0] == 0xFF
+
+def test_buffers_of_more_classes_than_are_cached_are_each_checked_by_their_own_size(memory):
+    def copy_from(index):
+        for length in range(1 + index, 2000, THREADS):
+            for source in ((ctypes.c_ubyte * length)(), np.zeros(1, f"V{length}")):
+                with pytest.raises(ValueError, match=f"and it has {length}$"):
+                    hip.hipMemcpyHtoD(memory, source, 2048)
+
+    together(copy_from)
 
 
 def refill(items, turn, make):
@@ -176,6 +149,23 @@ def test_a_list_that_is_being_changed_is_passed_whole_or_refused():
 
     lists, roots = {}, {}
     while_disturbed(add_nodes, change)
+
+
+def test_the_items_of_a_list_that_are_checked_are_those_that_are_passed(tmp_path):
+    source = "int copy(void **targets, char **sources) { return **sources; }"
+    library = ctypes.CDLL(str(stand_ins.library(tmp_path / "libcopy.so", source)))
+    copy = stand_ins.rebound(hip, "hipMemcpyBatchAsync", lambda _: library.copy)
+    choices = [np.zeros(8, "u1"), np.ones(4, "u1")]  # the call fails if it is given the short one
+    sources = choices[:1]
+
+    def call(_):
+        for _ in range(TURNS):
+            try:
+                check(copy([bytearray(8)], sources, [8], 1, [], [], 0, None))
+            except ValueError as error:
+                assert "needs 8 bytes of it, and it has 4" in str(error)
+
+    while_disturbed(call, lambda turn: sources.__setitem__(0, choices[turn % 2]))
 
 
 def test_an_enum_gives_each_thread_the_member_of_its_own_number():

@@ -11,6 +11,17 @@ cdef int convert_fully(PyObject *param, Frame *frame) except -1:
     return 0
 
 
+cdef int convert_unusual(Function function, int slot, Frame *frame) except -1:
+    """A list is copied, so that the checks see the items that were converted, whatever other threads do to it."""
+    if frame.given[slot] != NULL and type(<object>frame.given[slot]) is list:
+        items = (<list>frame.given[slot]).copy()
+        hold(&frame.keep, items)
+        memmove(frame.bound, frame.given, function.count * sizeof(PyObject *))
+        frame.given = frame.bound
+        frame.given[slot] = <PyObject *>items
+    return convert_fully(PyList_GET_ITEM(function.params, slot), frame)
+
+
 cdef int check_bounds(Function function, int first, Frame *frame) except -1:
     cdef int index
     for index in range(first, function.check_count):
@@ -133,7 +144,7 @@ cdef inline object run(Function function, PyObject **values, Py_ssize_t count, P
     cdef PyObject **given = frame.given
     while step != end:
         if not likely(take_usual(step, given[step.slot], frame)):
-            convert_fully(PyList_GET_ITEM(function.params, step.slot), frame)
+            convert_unusual(function, step.slot, frame)
         step += 1
     for index in range(function.check_count):
         if not passes_at_once(&function.checks[index], frame):

@@ -69,7 +69,12 @@ cdef class StructCodec(Codec):
         return view.address
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
-        memmove(target, self.address(value, keep), self.size)
+        if not isinstance(value, Struct):
+            memmove(target, self.address(value, keep), self.size)
+            return 0
+        # The bytes must be those whose referents have been held, even if another thread is setting a field.
+        with cython.critical_section(guard_of(value)):
+            memmove(target, self.address(value, keep), self.size)
         return 0
 
     cdef object load(self, const void *source, Struct parent):
@@ -93,6 +98,8 @@ cdef class ArrayCodec(Codec):
         if len(value) != self.length:
             raise ValueError(f"it holds {self.length} elements, got {len(value)}")
         list_view(value, self.item, &view, keep)
+        if view.size != self.size:
+            raise ValueError(f"it holds {self.length} elements, and the list changed its length while it was read")
         memcpy(target, view.address, self.size)
         return 0
 

@@ -74,11 +74,14 @@ cdef class Field:
             (<void **>staged)[0] = kept.view.address
         else:
             self.made.store(value, staged, &holder.keep)
+        if isinstance(self.made, StructCodec) and isinstance(value, Struct):
+            value = snapshot_of(value)
+            with cython.critical_section(kept_table(record)):
+                memcpy(place, (<Struct>value)._ptr, self.made.size)
+                return copy_kept(value, record, place)
         kept.value, kept.objects = value, holder.taken()
         with cython.critical_section(kept_table(record)):
             memcpy(place, staged, self.made.size)
-            if isinstance(self.made, StructCodec) and isinstance(value, Struct):
-                return copy_kept(value, record, place)
             return set_kept(record, place, kept) if kept.objects or self.made.size == sizeof(void *) else 0
 
     cdef Number bit_range(self):

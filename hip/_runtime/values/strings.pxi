@@ -17,6 +17,10 @@ cdef int string_view(value, View *view, Keep *keep) except -1:
         path = import_late("os").fsencode(value)
         hold(keep, path)
         return string_view(path, view, keep)
+    elif isinstance(value, CStr):
+        with cython.critical_section(value):
+            host_view_of(value, view, keep)
+        require_readable(value, view)
     elif value is None or isinstance(value, Pointer) or protocol_of(value) != OTHER or hasattr(value, "as_c_void_p"):
         host_view_of(value, view, keep)
         require_readable(value, view)
@@ -81,6 +85,7 @@ cdef class CStr(Pointer):
         self._size = self._length = size_bytes
         self._read_only, self._owner = False, [self._owner, *holder.taken()]
 
+    @cython.critical_section
     cpdef free(self):
         """free($self)\n--\n
         Makes a CStr null again after `malloc`. The memory is released with the CStr, since views of it may exist."""
@@ -97,8 +102,9 @@ cdef class CStr(Pointer):
         return text_of(self) if encoding == "utf-8" else self.decode().encode(encoding, errors)
 
     def __getbuffer__(self, Py_buffer *buffer, int flags):
-        cdef bint read_only = self._read_only or self._size < 0
-        PyBuffer_FillInfo(buffer, self, self._ptr, self.get_or_determine_len(), read_only, flags)
+        with cython.critical_section(self):
+            read_only = self._read_only or self._size < 0
+            PyBuffer_FillInfo(buffer, self, self._ptr, self.get_or_determine_len(), read_only, flags)
 
     def __len__(self):
         return self.get_or_determine_len()
@@ -138,14 +144,17 @@ cdef class CStr(Pointer):
         return f"{type_name(self)}({text_of(self) if self._ptr else None!r})"
 
 
+# `malloc` and `free` change the address and the size together, so threads read them in a critical section.
 cdef Py_ssize_t text_length(CStr string) noexcept:
-    if string._ptr == NULL:
-        return 0
-    return strlen(string.getElementPtr()) if string._size < 0 else strnlen(string.getElementPtr(), string._size)
+    with cython.critical_section(string):
+        if string._ptr == NULL:
+            return 0
+        return strlen(string.getElementPtr()) if string._size < 0 else strnlen(string.getElementPtr(), string._size)
 
 
 cdef bytes text_of(CStr string):
-    return PyBytes_FromStringAndSize(string.getElementPtr(), text_length(string))
+    with cython.critical_section(string):
+        return PyBytes_FromStringAndSize(string.getElementPtr(), text_length(string))
 
 
 cdef class ImmortalCStr(CStr):

@@ -136,11 +136,7 @@ cdef class Struct(Pointer):
         return hash(<uintptr_t>self._ptr if self._foreign else bytes(self))
 
     def __copy__(self):
-        cdef Struct copy
-        with cython.critical_section(guard_of(self)):
-            copy = new_struct(type(self), storage_of(self))
-            copy_kept(self, copy, <char *>copy._ptr)
-        return copy
+        return snapshot_of(self)
 
     def __reduce__(self):
         if not layout_of(type(self)).portable:
@@ -246,6 +242,15 @@ cdef int copy_kept(Struct source, Struct record, char *target) except -1:
     for offset, kept in copied.items():
         set_kept(record, target + <Py_ssize_t>offset, kept)
     return 0
+
+
+cdef Struct snapshot_of(Struct record):
+    """A copy that keeps alive just what its own bytes point to, even if another thread is setting a field."""
+    cdef Struct copy
+    with cython.critical_section(guard_of(record)):
+        copy = new_struct(type(record), storage_of(record))
+        copy_kept(record, copy, <char *>copy._ptr)
+    return copy
 
 
 cdef int prepare_struct(Struct record, Keep *keep) except -1:

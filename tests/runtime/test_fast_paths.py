@@ -13,6 +13,7 @@ from hip import check, hip, hipblas
 from hip._runtime import core
 from tests.support import stand_ins
 from tests.support.kernels import module
+from tests.support.tensors import Exchanged
 
 SOURCE = """
 extern "C" __global__ void numbers(int a, unsigned b, long long c, float d, char *e) {}
@@ -68,6 +69,13 @@ def test_kernel_arguments_at_the_ends_of_their_ranges_are_packed_as_struct_packs
 def test_a_kernel_argument_just_past_its_range_is_refused(launch, values):
     with pytest.raises(OverflowError, match="kernel argument"):
         launch(values)
+
+
+def test_a_tensor_is_passed_by_its_present_address_and_refused_once_it_has_gaps(launch):
+    for array in (np.zeros((2, 4), "f4"), np.zeros(3, "f4")):
+        assert launch((1, 2, 3, 4.0, Exchanged(array))) == struct.pack(LAYOUT, 1, 2, 3, 4.0, array.ctypes.data)
+    with pytest.raises(ValueError, match="kernel argument 4: the array is not contiguous"):
+        launch((1, 2, 3, 4.0, Exchanged(array[::2])))
 
 
 @pytest.mark.parametrize("nothing", [None, 0])

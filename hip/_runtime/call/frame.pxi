@@ -42,6 +42,7 @@ cdef enum Usual:
     USUAL_ENUM  # a member of the enum `item`
     USUAL_ARRAY  # a DeviceArray or an address
     USUAL_BYTES  # the same, or a NumPy array with elements of any type
+    USUAL_SOURCE  # the same for memory that the call only reads, or a bytes object
     USUAL_SCALAR  # a ctypes scalar for the codec `item`
     USUAL_KERNEL_PARAMS  # a tuple of a kernel's usual arguments
     USUAL_EXTRA  # the same, to be packed as `extra`

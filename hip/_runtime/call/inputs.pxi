@@ -114,7 +114,9 @@ cdef class PointerParam(Param):
         self.types = [make_codec(each) for each in plan["types"]]
         self.which = compile_expression(plan["which"], function)
         if type(self) is PointerParam and not self.codec.on_host and not self.is_kept:
-            self.step.usual = USUAL_BYTES if self.codec.item is None and self.which == NULL else USUAL_ARRAY
+            self.step.usual = USUAL_ARRAY
+            if self.codec.item is None and self.which == NULL:
+                self.step.usual = USUAL_BYTES if self.written else USUAL_SOURCE
 
     cdef inline Codec known_item(self, Frame *frame):
         """The codec of what the pointer points to; None if that is not known."""

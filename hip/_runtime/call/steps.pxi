@@ -5,7 +5,7 @@ cdef inline bint take_usual_word(Step *step, PyObject *value, Frame *frame) noex
     if not signed_int(<object>value, &number):
         return False
     frame.slots[step.slot].u8, frame.sizes[step.slot] = number, UNKNOWN_SIZE
-    if step.usual in (USUAL_ARRAY, USUAL_BYTES):
+    if step.usual in (USUAL_ARRAY, USUAL_BYTES, USUAL_SOURCE):
         return is_in_address_space(number)
     return step.usual in (USUAL_LONG, USUAL_HANDLE) and number >= 0
 
@@ -17,10 +17,14 @@ cdef inline bint take_usual_array(Step *step, PyObject *value, Frame *frame) noe
         if (<NDBuffer>value)._strided or (<Pointer>value)._read_only or is_freed(<Pointer>value):
             return False
         frame.slots[step.slot].p, size = (<Pointer>value)._ptr, (<Pointer>value)._size
-    elif Py_TYPE(<object>value) == ndarray and step.usual == USUAL_BYTES:
-        if not fields.flags & NPY_ARRAY_CONTIGUOUS or not fields.flags & NPY_ARRAY_WRITEABLE:
+    elif Py_TYPE(<object>value) == ndarray and step.usual != USUAL_ARRAY:
+        if not fields.flags & NPY_ARRAY_CONTIGUOUS:
+            return False
+        if not fields.flags & NPY_ARRAY_WRITEABLE and step.usual != USUAL_SOURCE:
             return False
         frame.slots[step.slot].p, size = fields.data, cached_dtype(value).size * ndarray_length(fields)
+    elif type(<object>value) is bytes and step.usual == USUAL_SOURCE:
+        frame.slots[step.slot].p, size = PyBytes_AS_STRING(<object>value), PyBytes_GET_SIZE(<object>value)
     else:
         # The CUDA layer's device pointers are of a subclass of int.
         if cached_facts(&protocols, Py_TYPE(<object>value)).category != INTEGER:
@@ -64,7 +68,7 @@ cdef inline bint take_usual(Step *step, PyObject *value, Frame *frame) noexcept:
             return not is_freed(<Pointer>value)
         slot.p = NULL
         return value == <PyObject *>None
-    if step.usual in (USUAL_ARRAY, USUAL_BYTES):
+    if step.usual in (USUAL_ARRAY, USUAL_BYTES, USUAL_SOURCE):
         return take_usual_array(step, value, frame)
     if step.usual in (USUAL_KERNEL_PARAMS, USUAL_EXTRA):
         return take_usual_launch(step, value, frame)

@@ -1,9 +1,6 @@
 # The buffer protocol.
 
 cdef int buffer_view(value, View *view, Keep *keep) except -1:
-    if type(value) is bytes:  # it cannot be resized, so nothing needs to be held
-        view.address, view.size, view.itemsize, view.read_only = PyBytes_AS_STRING(value), len(<bytes>value), 1, True
-        return 0
     exported = memoryview(value)  # while it lives, the buffer cannot be resized
     cdef Py_buffer *buffer = PyMemoryView_GET_BUFFER(exported)
     if not PyBuffer_IsContiguous(buffer, b"A"):

@@ -143,7 +143,8 @@ run_free_threaded() {
     once free-threaded "Installing the Python packages for: free-threaded" \
         "$python" -m pip --python "$environment" install --quiet --group free-threaded
     "$python" -m codegen free-threaded "$environment/bin/python"
-    (($#)) || set -- tests/threads tests/runtime tests/behaviour/runtime
+    (($#)) || set -- tests/threads tests/runtime tests/behaviour/{runtime,libraries} \
+        tests/cuda/running/test_{lifetimes,programs,refusals}.py tests/dnn/test_execution.py
     test_copy free-threaded "$environment/bin/python" "$@"
 }
 

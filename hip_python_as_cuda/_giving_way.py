@@ -6,7 +6,7 @@ import importlib.util
 import sys
 from pathlib import Path
 
-from hip_python_as_cuda._aliases import stand_for
+from hip_python_as_cuda._aliases import load_in_place_of, stand_for
 
 
 def _nvidias_file(name: str) -> Path | None:
@@ -24,8 +24,7 @@ def stand_for_unless_on_nvidia(name: str) -> None:
         from hip._loader import selection
 
         spec = importlib.util.spec_from_file_location(name, file)
-        if spec and spec.loader and selection.choice().name == "nvidia":
-            sys.modules[name] = importlib.util.module_from_spec(spec)
-            spec.loader.exec_module(sys.modules[name])
+        if spec and selection.choice().name == "nvidia":
+            load_in_place_of(name, spec)
             return
     stand_for(name)

@@ -103,3 +103,22 @@ def test_threads_race_to_import_the_modules_that_stand_for_others():
         print(len(set(together(use))))
     """
     assert in_new_process(program) == ["1"]
+
+
+def test_threads_wait_for_nvidias_own_package_where_ours_gives_way_to_it(tmp_path):
+    (tmp_path / "pynvml.py").write_text("import time\ntime.sleep(0.2)\nnvmlInit = 'theirs'\n")
+    program = """
+        import os, sys, time, types
+        import hip_python_as_cuda
+        from hip._loader import selection
+        sys.path[:0] = [os.path.join(hip_python_as_cuda.__path__[0], "names"), sys.argv[1]]
+        selection.choice = lambda: types.SimpleNamespace(name="nvidia")
+
+        def use(index):
+            time.sleep(index // 4 * 0.1)  # some arrive while their package is loading
+            from pynvml import nvmlInit
+            return nvmlInit
+
+        print(set(together(use)))
+    """
+    assert in_new_process(program, tmp_path) == ["{'theirs'}"]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import importlib.machinery
-import importlib.util
 import os
 import sys
 
+from hip_python_as_cuda._aliases import load_in_place_of
 from hip_python_as_cuda._compiler import dialect
 
 
@@ -23,8 +23,6 @@ def find_nvidia_header_directory(libname: str) -> str | None:
 _find = None
 _elsewhere = [folder for folder in sys.modules["cuda"].__path__ if folder != os.path.dirname(__file__)]
 if (_spec := importlib.machinery.PathFinder.find_spec(__name__, _elsewhere)) and _spec.submodule_search_locations:
-    sys.modules[__name__] = _theirs = importlib.util.module_from_spec(_spec)
-    if _spec.loader:
-        _spec.loader.exec_module(_theirs)
+    _theirs = load_in_place_of(__name__, _spec)
     _find = getattr(_theirs, "find_nvidia_header_directory", None)
     vars(_theirs)["find_nvidia_header_directory"] = find_nvidia_header_directory

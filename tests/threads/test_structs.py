@@ -22,27 +22,32 @@ def watched_array(references, value=0):
     return made
 
 
-def test_each_field_that_a_thread_sets_keeps_its_own_object_alive():
-    for _ in range(100):
-        structs, references = hip.hipPitchedPtr.allocate(THREADS), []
+def first_number(pointer):
+    return ctypes.c_int64.from_address(int(pointer)).value
 
-        def fill(index, structs=structs, references=references):
+
+def test_each_field_that_a_thread_sets_keeps_its_own_object_alive():
+    arrays, references = [hip.hipPitchedPtr.allocate(THREADS) for _ in range(TURNS // 4)], []
+
+    def fill(index):
+        for structs in arrays:
             structs._element(index).ptr = watched_array(references, index)
 
-        together(fill)
-        assert all(each() is not None for each in references)
-        assert [ctypes.c_int64.from_address(int(structs._element(each).ptr)).value for each in range(THREADS)] == [
-            *range(THREADS)
-        ]
+    together(fill)
+    assert all(each() is not None for each in references)
+    for structs in arrays:
+        assert [first_number(structs._element(each).ptr) for each in range(THREADS)] == [*range(THREADS)]
 
 
 def test_one_field_that_threads_all_set_keeps_just_the_object_that_it_points_to():
     struct, references = hip.hipMemcpy3DParms(), []
 
-    def overwrite(index):
+    def overwrite(_):
         for _ in range(TURNS // 4):
-            struct.srcPtr.ptr = watched_array(references)
-            struct.dstPtr = hip.make_hipPitchedPtr(watched_array(references), 32, 32, 1)
+            struct.srcPtr.ptr = watched_array(references, 7)
+            struct.dstPtr = hip.make_hipPitchedPtr(watched_array(references, 7), 32, 32, 1)
+            twin = copy.copy(struct)
+            assert [first_number(twin.srcPtr.ptr), first_number(twin.dstPtr.ptr)] == [7, 7]
 
     together(overwrite)
     addresses = {int(struct.srcPtr.ptr), int(struct.dstPtr.ptr)}
@@ -57,7 +62,7 @@ def test_a_copy_of_a_struct_that_is_being_changed_keeps_what_it_points_to():
         for _ in range(TURNS // 2):
             twin, pointer = copy.copy(struct), struct.ptr
             noise = [np.full(4, -1, "i8") for _ in range(4)]  # these would take the place of a freed array
-            assert [ctypes.c_int64.from_address(int(each)).value for each in (twin.ptr, pointer)] == [7, 7], noise
+            assert [first_number(each) for each in (twin.ptr, pointer)] == [7, 7], noise
 
     while_disturbed(read, lambda _: setattr(struct, "ptr", np.full(4, 7, "i8")))
 
@@ -83,7 +88,7 @@ def test_a_struct_that_is_assigned_while_it_changes_keeps_what_it_points_to():
         for _ in range(TURNS):
             outer.srcPtr = source
             noise = [np.full(4, -1, "i8") for _ in range(4)]
-            assert ctypes.c_int64.from_address(int(outer.srcPtr.ptr)).value == 7, noise
+            assert first_number(outer.srcPtr.ptr) == 7, noise
 
     while_disturbed(assign, lambda _: setattr(source, "ptr", np.full(4, 7, "i8")))
 

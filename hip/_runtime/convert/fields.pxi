@@ -75,10 +75,7 @@ cdef class Field:
         else:
             self.made.store(value, staged, &holder.keep)
         if isinstance(self.made, StructCodec) and isinstance(value, Struct):
-            value = snapshot_of(value)
-            with cython.critical_section(kept_table(record)):
-                memcpy(place, (<Struct>value)._ptr, self.made.size)
-                return copy_kept(value, record, place)
+            return copy_into(record, place, value, self.made.size)
         kept.value, kept.objects = value, holder.taken()
         with cython.critical_section(kept_table(record)):
             memcpy(place, staged, self.made.size)

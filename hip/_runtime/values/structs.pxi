@@ -204,16 +204,18 @@ cdef dict kept_within(Struct record):
     if not kept:
         return {}
     start, size = <uintptr_t>record._ptr, layout_of(type(record)).size
-    return {place - start: each for place, each in kept.copy().items() if start <= place < start + size}
+    return {place - start: each for place, each in PyDict_Items(kept) if start <= place < start + size}
 
 
 cdef dict kept_table(Struct record):
     """The outermost struct's `_kept`. It is also the lock under which a field and its entry change together."""
     cdef Struct root = root_of(record)
-    with cython.critical_section(root):
-        if root._kept is None:
-            root._kept = {}
-        return root._kept
+    # Once there is a table, the root is not locked: waiting for it would suspend a critical section on the table.
+    if root._kept is None:
+        with cython.critical_section(root):
+            if root._kept is None:
+                root._kept = {}
+    return root._kept
 
 
 cdef inline object guard_of(Struct record):
@@ -234,23 +236,35 @@ cdef Kept kept_at(Struct record, void *field):
     return kept if kept is not None and memcmp(field, &kept.view.address, sizeof(void *)) == 0 else None
 
 
-cdef int copy_kept(Struct source, Struct record, char *target) except -1:
-    """Makes `record` keep alive what `source` does, after `source` has been copied to `target` within `record`."""
-    cdef dict copied = kept_within(source)
-    for offset in kept_within(part_of(record, type(source), target, 0)):
-        kept_table(record).pop(<uintptr_t>target + offset, None)
-    for offset, kept in copied.items():
-        set_kept(record, target + <Py_ssize_t>offset, kept)
-    return 0
-
-
+# A critical section is suspended whenever its thread waits for another lock or runs a finalizer. Those below therefore
+# do no more than copy bytes and entries.
 cdef Struct snapshot_of(Struct record):
     """A copy that keeps alive just what its own bytes point to, even if another thread is setting a field."""
-    cdef Struct copy
-    with cython.critical_section(guard_of(record)):
-        copy = new_struct(type(record), storage_of(record))
-        copy_kept(record, copy, <char *>copy._ptr)
+    cdef Struct copy = new_struct(type(record), NULL)
+    cdef char *start = <char *>storage_of(record)
+    cdef dict table = kept_table(record)
+    with cython.critical_section(table):
+        memcpy(copy._ptr, start, copy._size)
+        entries = PyDict_Items(table)
+    for address, kept in entries:
+        if 0 <= (offset := address - <uintptr_t>start) < copy._size:
+            set_kept(copy, <char *>copy._ptr + <Py_ssize_t>offset, kept)
     return copy
+
+
+cdef int copy_into(Struct record, char *target, Struct source, Py_ssize_t size) except -1:
+    """Copies `source` to `target` within `record`, which then keeps alive what `source` does."""
+    cdef Struct copy = snapshot_of(source)
+    cdef dict table = kept_table(record), entries = kept_within(copy)
+    with cython.critical_section(table):
+        replaced = PyDict_Items(table)  # the old values must outlive the section
+        memcpy(target, copy._ptr, size)
+        for address, _ in replaced:
+            if <uintptr_t>target <= <uintptr_t>address < <uintptr_t>target + size:
+                del table[address]
+        for offset, kept in entries.items():
+            table[<uintptr_t>target + <uintptr_t>offset] = kept
+    return 0
 
 
 cdef int prepare_struct(Struct record, Keep *keep) except -1:

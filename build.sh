@@ -143,8 +143,12 @@ run_free_threaded() {
     once free-threaded "Installing the Python packages for: free-threaded" \
         "$python" -m pip --python "$environment" install --quiet --group free-threaded
     "$python" -m codegen free-threaded "$environment/bin/python"
-    (($#)) || set -- tests/threads tests/runtime tests/behaviour/{runtime,libraries} \
-        tests/cuda/running/test_{lifetimes,programs,refusals}.py tests/dnn/test_execution.py
+    if ((!$#)); then
+        # Threads race best, and wait for each other's locks far less, with the cores to themselves.
+        (test_copy free-threaded "$environment/bin/python" -n 0 tests/threads)
+        set -- tests/runtime tests/behaviour/{runtime,libraries} tests/dnn/test_execution.py \
+            tests/cuda/running/test_{lifetimes,programs,refusals}.py
+    fi
     test_copy free-threaded "$environment/bin/python" "$@"
 }
 

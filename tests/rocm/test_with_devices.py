@@ -10,6 +10,7 @@ ROOT = Path(__file__).parents[2]
 FOLDERS = [
     "tests/rocm/device",
     "tests/runtime",
+    "tests/threads",
     "tests/behaviour",
     "tests/cuda/running",
     "tests/cuda/dialect/test_sources.py",

@@ -157,6 +157,8 @@ command -v "${CC:-cc}" >/dev/null || [[ -n ${CC:-} ]] || fail "there is no C com
 install_group build
 step "Building"
 "$python" -m codegen build "${options[@]}"
+# Cached bytecode halves the start-up time, and Python does not write it if PYTHONDONTWRITEBYTECODE is set.
+"$python" -m compileall -q hip/*.py hip/_loader hip/_runtime
 once project "Installing into .venv" install_project
 
 case $command in

@@ -19,7 +19,10 @@ def measure_imports(interpreters: dict[str, str | Path], turns: int) -> timing.R
     printed: dict[str, list[list[str]]] = {contender: [] for contender in interpreters}
     for _ in range(turns):
         for contender, python in interpreters.items():
-            printed[contender].append(workspace.output_of(workspace.worker(python, script, **ON_IDLE_ROCM)).split())
+            # An editable install's .pth file imports `enum` and more at start-up, which would flatter us. -S skips it.
+            options = ["-S"] if contender == OURS else []
+            worker = workspace.worker(python, *options, script, **ON_IDLE_ROCM)
+            printed[contender].append(workspace.output_of(worker).split())
     return {
         row: {contender: median(float(line[column]) for line in lines) for contender, lines in printed.items()}
         for column, row in enumerate(IMPORT_ROWS)

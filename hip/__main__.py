@@ -16,7 +16,7 @@ from typing import Any
 
 import hip
 import hip._runtime  # It refuses an installation that is mixed with AMD's.
-from hip._loader import discovery, selection
+from hip._loader import discovery, dynamic, selection
 from hip._loader.library import Library
 
 FORMAT = 1
@@ -44,7 +44,7 @@ def _library(library: Library) -> dict[str, Any]:
             facts["version"] = os.path.basename(facts["path"]).partition(".so.")[2] or None
             facts["mismatch"] = guard.mismatch() or None
         version_call = library.entry.version_call
-        if version_call and (reported := discovery.stored_int(library.address(version_call))):
+        if version_call and (reported := dynamic.stored_int(library.address(version_call))):
             facts["version"] = str(reported)
     except discovery.NotFound as error:
         facts["sought"] = error.tried

@@ -75,7 +75,7 @@ class Gpu:
         # Some releases of AMD SMI 26 write 8 reserved bytes more, so the bindings refuse the call. With room for
         # those it is safe, because the fields are in their usual places.
         room = ctypes.create_string_buffer(2 * amdsmi.amdsmi_asic_info_t.c_sizeof())
-        library, _ = camdsmi._library.open()
+        library = camdsmi._library.open()[0].with_ctypes()
         status = amdsmi.amdsmi_status_t(library.amdsmi_get_gpu_asic_info(self.handle.as_c_void_p(), room))
         return None if status in _CANNOT_TELL else check((status, amdsmi.amdsmi_asic_info_t.fromObj(room)))
 

@@ -3,6 +3,7 @@
 It imports nothing else, since a module that is already loaded would be missing from the time.
 """
 
+import site  # noqa: F401  # Under -S, this loads the modules that every interpreter starts with.
 import time
 
 

@@ -12,6 +12,7 @@ from codegen.plan.library import plan_library
 from codegen.targets import Build, Target
 
 CALL_PATH = Target("hip._runtime.core", [ROOT / "hip" / "_runtime" / "core.pyx"], ["-O3", "-fno-plt"])
+DYNAMIC_LINKER = Target("hip._loader.dynamic", [ROOT / "hip" / "_loader" / "dynamic.pyx"], ["-O1"], ["-ldl"])
 # DT_RPATH, unlike the newer DT_RUNPATH, is searched before LD_LIBRARY_PATH.
 OPEN_BESIDE = Target(
     "hip/_loader/libopen_beside.so",
@@ -51,7 +52,7 @@ def abi_headers(build: Build) -> list[Target]:
 
 
 def targets(build: Build) -> list[Target]:
-    found = [CALL_PATH, OPEN_BESIDE]
+    found = [CALL_PATH, DYNAMIC_LINKER, OPEN_BESIDE]
     rocm = generations.name_of(build.descriptions["hip"])
     for name, library in build.libraries.items():
         description = build.descriptions[name]

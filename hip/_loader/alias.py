@@ -15,15 +15,15 @@ import ctypes
 import os
 import tempfile
 
-from hip._loader import discovery
+from hip._loader.dynamic import SharedLibrary
 
 _NAME = "libamdhip64.so"
 _OPENER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "libopen_beside.so")
 
 
-def add_unversioned_name(runtime: ctypes.CDLL) -> None:
+def add_unversioned_name(runtime: SharedLibrary) -> None:
     # Without a temporary folder, hiprtc cannot compile at all, and says so itself.
     with contextlib.suppress(OSError), tempfile.TemporaryDirectory() as folder:
-        os.symlink(os.path.abspath(discovery.path_of(runtime)), os.path.join(folder, _NAME))
+        os.symlink(os.path.abspath(runtime.path), os.path.join(folder, _NAME))
         os.symlink(_OPENER, opener := os.path.join(folder, "opener.so"))
         ctypes.CDLL(opener).open_beside(_NAME.encode())

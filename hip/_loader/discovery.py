@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import ctypes
 import itertools
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+
+from hip._loader.dynamic import SharedLibrary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ctypes
+    from collections.abc import Iterable, Iterator, Sequence
 
 SYSTEM = ""  # as a folder: wherever the dynamic linker looks
 _HEX = "0123456789abcdef"
-_STRINGS, _SONAME = 5, 14  # ELF's DT_STRTAB and DT_SONAME
-_RTLD_DI_LINKMAP = 2
 
 
 class NotFound(RuntimeError):
@@ -37,45 +40,9 @@ def loaded_copies(stem: str) -> list[str]:
     return [path for path in mapped_files() if _is_copy(os.path.basename(path), stem)]
 
 
-class _LinkMap(ctypes.Structure):
-    _fields_ = (("base", ctypes.c_size_t), ("name", ctypes.c_char_p), ("dynamic", ctypes.POINTER(ctypes.c_size_t * 2)))
-
-
-def _link_map(library: ctypes.CDLL) -> _LinkMap:
-    found = ctypes.POINTER(_LinkMap)()
-    ctypes.CDLL(None).dlinfo(ctypes.c_void_p(library._handle), _RTLD_DI_LINKMAP, ctypes.byref(found))
-    return found.contents
-
-
 def path_of(library: ctypes.CDLL) -> str:
     """The file that the dynamic linker chose."""
-    return os.fsdecode(_link_map(library).name or library._name)
-
-
-def soname_of(library: ctypes.CDLL) -> str:
-    """The library's DT_SONAME. It has the version even where the file's name has none, as in PyTorch's wheels."""
-    link_map = _link_map(library)
-    tags = dict(itertools.takewhile(lambda entry: entry[0], (link_map.dynamic[i] for i in itertools.count())))
-    if _SONAME not in tags:
-        return ""
-    strings = tags[_STRINGS]
-    if strings < link_map.base:  # not every dynamic linker relocates the string table's address
-        strings += link_map.base
-    return os.fsdecode(ctypes.string_at(strings + tags[_SONAME]))
-
-
-def file_at(address: int) -> str:
-    """The library that holds `address`."""
-    info = (ctypes.c_char_p * 4)()
-    ctypes.CDLL(None).dladdr(ctypes.c_void_p(address), info)
-    return os.fsdecode(info[0] or b"")
-
-
-def stored_int(function: int) -> int:
-    """What a C function stores through its one parameter, an `int *`; 0 if nothing."""
-    value = ctypes.c_int()
-    ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)(function)(ctypes.addressof(value))
-    return value.value
+    return SharedLibrary(library._name, os.RTLD_NOLOAD).path
 
 
 def sites() -> list[str]:
@@ -121,7 +88,7 @@ def _candidates(folder: str, sonames: Sequence[str], stem: str) -> Iterator[str]
         yield os.path.join(folder, name)
 
 
-def open_library(sonames: Sequence[str], folders: Iterable[str], last_resorts: Sequence[str] = ()) -> ctypes.CDLL:
+def find_library(sonames: Sequence[str], folders: Iterable[str], last_resorts: Sequence[str] = ()) -> SharedLibrary:
     """A copy that is already loaded, or else the first of `sonames`, or of other versions, in `folders`.
 
     The system's search path cannot be listed, so `last_resorts` names the other versions to ask it for.
@@ -129,7 +96,7 @@ def open_library(sonames: Sequence[str], folders: Iterable[str], last_resorts: S
     stem = sonames[0].partition(".so")[0]
     for path in loaded_copies(stem):
         try:
-            return ctypes.CDLL(path, os.RTLD_NOLOAD)
+            return SharedLibrary(path, os.RTLD_NOLOAD)
         except OSError:
             continue
     tried = ["the libraries that this process has loaded"]
@@ -138,7 +105,7 @@ def open_library(sonames: Sequence[str], folders: Iterable[str], last_resorts: S
         reasons = []
         for candidate in _candidates(folder, names, stem):
             try:
-                return ctypes.CDLL(candidate)
+                return SharedLibrary(candidate)
             except OSError as error:
                 if folder != SYSTEM or not str(error).startswith(f"{candidate}: cannot open"):
                     reasons.append(str(error))
@@ -147,8 +114,10 @@ def open_library(sonames: Sequence[str], folders: Iterable[str], last_resorts: S
     raise NotFound(stem, tried)
 
 
+def open_library(sonames: Sequence[str], folders: Iterable[str]) -> ctypes.CDLL:
+    """`find_library` for a library whose functions Python will call."""
+    return find_library(sonames, folders).with_ctypes()
+
+
 def symbol_address(library: ctypes.CDLL, symbol: str) -> int | None:
-    try:
-        return ctypes.cast(library[symbol], ctypes.c_void_p).value
-    except AttributeError:
-        return None
+    return SharedLibrary(library._name, os.RTLD_NOLOAD).address(symbol)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 
-from hip._loader import discovery
+from hip._loader import dynamic
 from hip._loader.catalogue import Entry, Generation
 from hip._loader.discovery import version_numbers
+from hip._loader.dynamic import SharedLibrary
 
 _VERSION_CALL = "hipRuntimeGetVersion"
 _UNRELEASED = "unreleased"  # the version of a description that was not made from a release's headers
@@ -18,15 +18,15 @@ def _so_numbers(file: str) -> tuple[int, ...]:
     return version_numbers(os.path.basename(file).partition(".so")[2].partition("-")[0])
 
 
-def hip_version(library: ctypes.CDLL) -> tuple[int, ...]:
+def hip_version(library: SharedLibrary) -> tuple[int, ...]:
     """The version of the HIP runtime that `library` is, or is linked to; empty if it is unknown."""
-    address = discovery.symbol_address(library, _VERSION_CALL)
+    address = library.address(_VERSION_CALL)
     if not address:
         return ()
     # The file's name comes first, because the call starts the runtime.
-    if len(named := _so_numbers(os.path.realpath(discovery.file_at(address)))) == 3 and named[0]:
+    if len(named := _so_numbers(os.path.realpath(dynamic.file_at(address)))) == 3 and named[0]:
         return named
-    reported = discovery.stored_int(address)
+    reported = dynamic.stored_int(address)
     return (reported // 10**7, reported // 10**5 % 100, reported % 10**5) if reported >= 10**7 else ()
 
 
@@ -54,9 +54,9 @@ def _dotted(numbers: tuple[int, ...]) -> str:
     return ".".join(map(str, numbers))
 
 
-def _soname_number(library: ctypes.CDLL) -> tuple[int, ...]:
+def _soname_number(library: SharedLibrary) -> tuple[int, ...]:
     """The major version in the library's soname or else in its file's name; empty if neither has one."""
-    numbers = _so_numbers(discovery.soname_of(library)) or _so_numbers(os.path.realpath(discovery.path_of(library)))
+    numbers = _so_numbers(library.soname) or _so_numbers(os.path.realpath(library.path))
     return numbers[:1]
 
 
@@ -75,15 +75,15 @@ class Guard:
     If the library's version lies between two known ones, a function that differs in either is refused.
     """
 
-    def __init__(self, entry: Entry, library: ctypes.CDLL) -> None:
+    def __init__(self, entry: Entry, library: SharedLibrary) -> None:
         self._own = Generation(entry.rocm, entry.soname, {}, {})
         known = [self._own, *entry.other_generations]
         hip = hip_version(library)
         number = hip[:1] if hip and entry.name == "hip" else _soname_number(library)
-        if discovery.soname_of(library).startswith(tuple(each.partition(".so")[0] for each in entry.other_sonames)):
+        if library.soname.startswith(tuple(each.partition(".so")[0] for each in entry.other_sonames)):
             number = ()
 
-        self.path = discovery.path_of(library)
+        self.path = library.path
         self.bindings = " ".join(filter(None, [entry.name, entry.version, f"for HIP {entry.rocm}"]))
         self.generations = sorted(_plausible(known, number, hip), key=lambda each: version_numbers(each.rocm))
         if not hip:

@@ -6,14 +6,17 @@ none can deadlock with the dynamic linker's own lock.
 
 from __future__ import annotations
 
-import ctypes
 import os
-from collections.abc import Callable
 
 from hip._imports import revive
 from hip._loader import discovery, known_faults, rocm, selection
 from hip._loader.catalogue import Entry
+from hip._loader.dynamic import SharedLibrary
 from hip._loader.guard import Guard
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _ADVICE = (
     "Install ROCm, or set ROCM_PATH to its folder. On an NVIDIA GPU set HIP_PYTHON_BACKEND=nvidia; "
@@ -31,7 +34,7 @@ class Library:
         self.entry = entry
         self._chosen_file = chosen_file
         self._revive = revive  # this module's globals may be cleared by the time that it is needed
-        self._opened: tuple[ctypes.CDLL, Guard] | None = None
+        self._opened: tuple[SharedLibrary, Guard] | None = None
         if entry.name == "hip":
             Library._runtime = self
 
@@ -45,7 +48,7 @@ class Library:
         file = os.fsdecode(chosen)
         return None if file == self.entry.soname.partition(".so")[0] + ".so" else file
 
-    def _find(self) -> ctypes.CDLL:
+    def _find(self) -> SharedLibrary:
         name = self.entry.name
         if name == "hiprtc" and (runtime := rocm.runtime()):
             from hip._loader import alias  # it imports tempfile, which is slow
@@ -53,7 +56,7 @@ class Library:
             alias.add_unversioned_name(runtime)
         if (file := self.override()) is not None:
             try:
-                return ctypes.CDLL(file or "''")  # to dlopen, an empty name means the program itself
+                return SharedLibrary(file or "''")  # to dlopen, an empty name means the program itself
             except (OSError, ValueError) as error:
                 raise discovery.NotFound(file, [f"hip.c{name}.DLL ({error})"]) from None
         found = self._search()
@@ -71,25 +74,25 @@ class Library:
         except (discovery.NotFound, TypeError):
             return  # the first call to the runtime reports it
 
-    def _search(self) -> ctypes.CDLL:
+    def _search(self) -> SharedLibrary:
         # The runtime is loaded first, so that the library does not pull in the runtime of another ROCm.
         runtime = rocm.runtime()
         if runtime and (self.entry.name == "hip" or (self.entry.name == "hiprtc" and _contains_hiprtc(runtime))):
             return runtime
         for soname in self.entry.other_sonames:
             if discovery.loaded_copies(soname.partition(".so")[0]):  # as when a profiler has preloaded it
-                return rocm.open_library(soname)
+                return rocm.find_library(soname)
         try:
-            return rocm.open_library(self.entry.soname)
+            return rocm.find_library(self.entry.soname)
         except discovery.NotFound:
             for soname in self.entry.other_sonames:
                 try:
-                    return rocm.open_library(soname)
+                    return rocm.find_library(soname)
                 except discovery.NotFound:
                     continue
             raise
 
-    def open(self) -> tuple[ctypes.CDLL, Guard]:
+    def open(self) -> tuple[SharedLibrary, Guard]:
         """ROCm's own library, and what is known of its version."""
         if self._opened is None:
             library = self._find()
@@ -131,7 +134,7 @@ class Library:
             return self.entry.not_supported
         known_faults.prepare(function, library)
         for candidate in (*guard.symbols(function), symbol):
-            if address := discovery.symbol_address(library, candidate):
+            if address := library.address(candidate):
                 return address
         raise RuntimeError(
             f"{function}: {guard.path} ({guard.found}) has no symbol {symbol}. The bindings describe {guard.bindings}; "
@@ -139,6 +142,6 @@ class Library:
         )
 
 
-def _contains_hiprtc(runtime: ctypes.CDLL) -> bool:
+def _contains_hiprtc(runtime: SharedLibrary) -> bool:
     """In ROCm 5, hiprtc is a part of the runtime."""
-    return discovery.soname_of(runtime).endswith(".so.5") and hasattr(runtime, "hiprtcVersion")
+    return runtime.soname.endswith(".so.5") and runtime.address("hiprtcVersion") is not None

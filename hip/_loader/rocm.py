@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
-from collections.abc import Iterator
 
 from hip._loader import discovery
 from hip._version import HIP_VERSION_TUPLE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import ctypes
+    from collections.abc import Iterator
+
+    from hip._loader.dynamic import SharedLibrary
 
 _RUNTIME = "libamdhip64"
 _DEFAULT_PREFIX = "/opt/rocm"
@@ -73,18 +78,23 @@ def prefixes() -> list[str]:
     return [*_named_prefixes(), *from_pip, *_hipconfig_prefixes(), *_default_prefixes(), "/usr"]
 
 
-def open_library(soname: str) -> ctypes.CDLL:
+def find_library(soname: str) -> SharedLibrary:
     """One of ROCm's libraries, of any version. In each place, the version in `soname` comes first."""
     stem, _, number = soname.partition(".so.")
     if not number:
-        return discovery.open_library([soname], library_folders())
+        return discovery.find_library([soname], library_folders())
     versions = [*range(int(number) - 1, -1, -1), *range(int(number) + 1, int(number) + 1 + _NEWER_SONAMES)]
-    return discovery.open_library([soname, f"{stem}.so"], library_folders(), [f"{stem}.so.{n}" for n in versions])
+    return discovery.find_library([soname, f"{stem}.so"], library_folders(), [f"{stem}.so.{n}" for n in versions])
 
 
-def runtime() -> ctypes.CDLL | None:
+def open_library(soname: str) -> ctypes.CDLL:
+    """`find_library` for a library whose functions Python will call."""
+    return find_library(soname).with_ctypes()
+
+
+def runtime() -> SharedLibrary | None:
     """The HIP runtime, which is loaded if it was not; None if there is none."""
     try:
-        return open_library(f"{_RUNTIME}.so.{HIP_VERSION_TUPLE[0]}")
+        return find_library(f"{_RUNTIME}.so.{HIP_VERSION_TUPLE[0]}")
     except discovery.NotFound:
         return None

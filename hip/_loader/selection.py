@@ -39,7 +39,7 @@ _made: Choice | None = None
 
 def _has_nvidia_driver() -> bool:
     try:
-        discovery.open_library(["libcuda.so.1"], [discovery.SYSTEM])
+        discovery.find_library(["libcuda.so.1"], [discovery.SYSTEM])
     except discovery.NotFound:
         return False
     return True

@@ -52,7 +52,7 @@ class Namespace:
         self._variables, self._thunk, self._resolve = variables, thunk, resolve
         self._module: str = variables["__name__"]
         self._path = os.path.join(os.path.dirname(variables["__file__"]), plans)
-        self._opened: tuple[mmap.mmap, int, Plan] | None = None
+        self._opened: tuple[mmap.mmap, bytes] | None = None
         # A compiled class is hidden until its plan has given it its fields.
         compiled = [k for k, v in variables.items() if isinstance(v, type) and v.__module__ == self._module]
         self._compiled = {name: variables.pop(name) for name in compiled}
@@ -60,7 +60,7 @@ class Namespace:
         if self._module in sys.modules:
             sys.modules[self._module].__class__ = core.LazyModule
 
-    def _file(self) -> tuple[mmap.mmap, int, Plan]:
+    def _file(self) -> tuple[mmap.mmap, bytes]:
         revive()
         import mmap
 
@@ -68,23 +68,30 @@ class Namespace:
             with open(self._path, "rb") as file:
                 index = file.readline()
                 data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            self._opened = data, len(index), core.parse_json(index)
+            self._opened = data, index
         return self._opened
 
     def plan(self, name: str) -> Plan | None:
-        data, base, index = self._file()
-        start = index["own"].get(name, index["borrowed"].get(name))
-        if start is None:
+        data, index = self._file()
+        # Searching the index is far quicker than parsing it, and most programs use only a few names.
+        key = b'"%s":' % name.encode(errors="replace")
+        found = index.find(key)
+        offset = index[found + len(key) : found + len(key) + 20].replace(b"}", b",").partition(b",")[0]
+        if found < 0 or not name.isidentifier() or not offset.isdigit():
             return None
-        line = data[base + start : data.find(b"\n", base + start)]
+        start = len(index) + int(offset)
+        line = data[start : data.find(b"\n", start)]
         return core.parse_json(line)  # type: ignore[no-any-return]
 
+    def _own_names(self) -> list[str]:
+        return list(core.parse_json(self._file()[1])["own"])
+
     def names(self) -> list[str]:
-        return sorted({*self._variables, *self._file()[2]["own"]})
+        return sorted({*self._variables, *self._own_names()})
 
     def attribute(self, name: str) -> Any:
         if name == "__all__":
-            return [each for each in self._file()[2]["own"] if not each.startswith("_")]
+            return [each for each in self._own_names() if not each.startswith("_")]
         # The import system probes for names such as __path__, which should not cause the file to be read.
         plan = None if name.startswith("__") and name.islower() and name.endswith("__") else self.plan(name)
         if plan is None:

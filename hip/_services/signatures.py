@@ -6,7 +6,7 @@ import ctypes
 from collections.abc import Callable
 from functools import cache
 
-from hip._loader import discovery, selection
+from hip._loader import dynamic, selection
 from hip._services import code_objects
 from hip._services.code_objects import Signature as Signature
 from hip.chip import _library
@@ -26,7 +26,7 @@ def lookup(function: int) -> Signature | None:
         if (signature := source(function)) is not None:
             return signature
     # A kernel that hipcc compiled into a program or a library is named by the address of a symbol in that file.
-    file = discovery.file_at(function)
+    file = dynamic.file_at(function)
     return _of_symbol(function, file) if file else None
 
 

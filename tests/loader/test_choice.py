@@ -9,8 +9,8 @@ from tests.support.stand_ins import library, runtime
 CHOICE = """
     import os
     from hip._loader import discovery, selection
-    search = discovery.open_library
-    discovery.open_library = lambda names, *_: search(names, [os.environ["ROCM_PATH"] + "/lib"])
+    search = discovery.find_library
+    discovery.find_library = lambda names, *_: search(names, [os.environ["ROCM_PATH"] + "/lib"])
     print(selection.choice().name, selection.choice().reason, sep=": ")
 """
 

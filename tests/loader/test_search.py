@@ -223,7 +223,8 @@ def test_resolving_an_address_imports_no_slow_module(tmp_path):
         before = set(sys.modules)
         from hip.chip import _library
         _library.address("hipGetDeviceCount")
-        print({"typing", "re", "shlex", "contextlib", "warnings", "json", "tempfile"} & (set(sys.modules) - before))
+        slow = {"ctypes", "typing", "re", "shlex", "contextlib", "warnings", "json", "tempfile"}
+        print(slow & (set(sys.modules) - before))
     """
     assert python(program, ROCM_PATH=tmp_path) == ["set()"]
 

@@ -151,3 +151,8 @@ def test_a_modules_attribute_can_be_replaced_in_every_way():
         assert hip.hipGetDevice == "in the dictionary"
     assert hip.hipGetDevice is original
     assert not hasattr(hipblas, "hipGetDevice")
+
+
+@pytest.mark.parametrize("name", ["own", "borrowed", "Malloc", "", 'hipFree":0,"hipMalloc', "\udc80", "größe"])
+def test_text_that_merely_occurs_in_the_index_of_plans_is_no_attribute(name):
+    assert not hasattr(hip, name)

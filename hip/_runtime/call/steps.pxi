@@ -26,10 +26,7 @@ cdef inline bint take_usual_array(Step *step, PyObject *value, Frame *frame) noe
     elif type(<object>value) is bytes and step.usual == USUAL_SOURCE:
         frame.slots[step.slot].p, size = PyBytes_AS_STRING(<object>value), PyBytes_GET_SIZE(<object>value)
     else:
-        # The CUDA layer's device pointers are of a subclass of int.
-        if cached_facts(&protocols, Py_TYPE(<object>value)).category != INTEGER:
-            return False
-        return take_usual_word(step, value, frame)
+        return False
     frame.sizes[step.slot] = size
     return size > 0
 

@@ -65,7 +65,7 @@ def _sizes(name: str, given: dict[str, Any]) -> dict[str, float]:
 
 def make_plan(call: Call, **given: Any) -> Result:
     # The sizes must be those that the library saw, even if another thread changes a list.
-    given = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
+    given = {name: list(value) if isinstance(value, list) else value for name, value in given.items()}
     result = call(**given)
     if not result[0]:
         plan = address_of(given["plan"] if "plan" in given else result[1])

@@ -12,6 +12,7 @@ cdef extern from "Python.h":
     void PyEval_RestoreThread(PyThreadState *state)
     PyObject *PyErr_Occurred()
     void PyErr_Clear()
+    list PySequence_List(object values)
     void PyErr_WriteUnraisable(PyObject *source)
     int PyCapsule_SetContext(object capsule, void *context) except -1
     Py_ssize_t PyDict_GET_SIZE(PyObject *dictionary)
@@ -214,6 +215,17 @@ class _ScannerSettings:
 def parse_json(bytes text):
     """`json.loads` by its C scanner alone. Importing the package would take longer than the rest of a first call."""
     return import_late("_json").make_scanner(_ScannerSettings)(text.decode(), 0)[0]
+
+
+cdef inline list copy_of_list(values):
+    """Before Python 3.12, `tuple(list)` and `list.copy()` can start a collection between reading the length and reading
+    the items. A finalizer or another thread may empty the list then. `extend` has no such gap."""
+    return PySequence_List(values)
+
+
+cdef inline tuple frozen(values):
+    """A tuple of the items that a list or a tuple had at one moment."""
+    return values if type(values) is tuple else tuple(copy_of_list(values))
 
 
 cdef tuple NO_ARGUMENTS = ()

@@ -40,7 +40,7 @@ cdef class KernelArgumentsParam(Param):
         if type(value) is not tuple:
             if not isinstance(value, (list, tuple)):
                 return self.take_array(value, frame)
-            value = tuple(value)
+            value = frozen(value)
             hold(&frame.keep, value)
         cdef Signature signature = self.signature(frame)
         cdef int slot = self.slot

@@ -14,7 +14,7 @@ cdef int convert_fully(PyObject *param, Frame *frame) except -1:
 cdef int convert_unusual(Function function, int slot, Frame *frame) except -1:
     """A list is copied, so that the checks see the items that were converted, whatever other threads do to it."""
     if frame.given[slot] != NULL and type(<object>frame.given[slot]) is list:
-        items = (<list>frame.given[slot]).copy()
+        items = copy_of_list(<object>frame.given[slot])
         hold(&frame.keep, items)
         memmove(frame.bound, frame.given, function.count * sizeof(PyObject *))
         frame.given = frame.bound

@@ -2,7 +2,7 @@
 
 cdef int list_view(values, Codec item, View *view, Keep *keep) except -1:
     """Converts a Python list to a C array."""
-    cdef tuple items = tuple(values)  # a copy, since another thread may change the list during the call
+    cdef tuple items = frozen(values)  # a copy, since another thread may change the list during the call
     cdef Py_ssize_t index
     hold(keep, items)
     view[0] = View(scratch(keep, len(items) * item.size), len(items) * item.size, item.size, False, False)
@@ -40,7 +40,7 @@ cdef class StructCodec(Codec):
     cdef object from_values(self, value):
         """Makes the struct from a tuple, or from a number as in `dim3(n)`. Any other value is returned unchanged."""
         if isinstance(value, (tuple, list)):
-            return self.kind(*value)
+            return self.kind(*frozen(value))
         number = plain_number(value) if self.layout.is_complex or self.layout.defaults else None
         if number is None:
             return value

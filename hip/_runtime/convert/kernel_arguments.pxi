@@ -143,7 +143,7 @@ cdef class PendingArguments(Deferred):
     cdef bint as_extra
 
     def __init__(self, values, to_function, as_extra):
-        self.values, self.to_function, self.as_extra = tuple(values), to_function, as_extra
+        self.values, self.to_function, self.as_extra = frozen(values), to_function, as_extra
 
     cdef int convert(self, Struct record, char *field, Keep *keep) except -1:
         if kept_at(record, field) is None:

@@ -12,7 +12,7 @@ def memory_owners(value):
         value = [(<Kept>kept).value for kept in kept_within(value).values()]
     if isinstance(value, (list, tuple)):
         owners = []
-        for each in tuple(value):
+        for each in frozen(value):
             owners += memory_owners(each)
         return owners
     if isinstance(value, Pointer):

@@ -5,12 +5,12 @@ cdef inline bint has_types(tuple given) noexcept:
 
 
 cdef tuple values_and_types(tuple pair):
-    values, types = tuple(pair[0]), pair[1]
+    values, types = frozen(pair[0]), pair[1]
     if isinstance(types, list):
-        types = tuple(types)  # the lengths are compared on copies, since another thread may change a list
+        types = frozen(types)  # the lengths are compared on copies, since another thread may change a list
     if not isinstance(types, tuple) or len(types) != len(values):
         raise TypeError(f"the {len(values)} values must be followed by a tuple of as many types")
-    return values, tuple(types)
+    return values, frozen(types)
 
 
 cdef ClassCache declared_types

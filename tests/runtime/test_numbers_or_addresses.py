@@ -83,15 +83,21 @@ def test_an_address_that_the_host_cannot_read_is_not_a_number_in_silence(seen):
         assert seen(address) == address
 
 
-@pytest.mark.unsanitized
-def test_under_an_interpreter_whose_code_and_heap_lie_low(library_file, tmp_path):
+@pytest.fixture(scope="module")
+def low_python(tmp_path_factory):
     """Debian's python3 is no position-independent executable. This builds such an interpreter from the present one."""
+    path = tmp_path_factory.mktemp("interpreter") / "python"
     config = sysconfig.get_config_var
-    main = "int Py_BytesMain(int, char **); char filler[16 << 20] = {1};"
+    main = "int Py_BytesMain(int, char **); char filler[16 << 20] = {1}; const double constant = 2.5;"
     main += "int main(int count, char **words) { return Py_BytesMain(count, words); }"
     link = [f"-L{config('LIBDIR')}", f"-L{config('LIBPL')}", f"-Wl,-rpath,{config('LIBDIR')}"]
     link += [f"-lpython{config('LDVERSION')}", *config("LIBS").split(), *config("SYSLIBS").split(), "-rdynamic"]
-    run(["cc", "-no-pie", "-xc", "-", "-o", tmp_path / "python", *link], input=main)
+    run(["cc", "-no-pie", "-xc", "-", "-o", path, *link], input=main)
+    return path
+
+
+@pytest.mark.unsanitized
+def test_under_an_interpreter_whose_code_and_heap_lie_low(library_file, low_python):
     program = f"""if True:
         import ctypes, sys, warnings
         sys.path[:] = {sys.path!r}
@@ -106,8 +112,31 @@ def test_under_an_interpreter_whose_code_and_heap_lie_low(library_file, tmp_path
                 hipblas.hipblasDscal(1, 0, alpha, None, 1)
             print(seen.value, any("float(" in str(each.message) for each in caught))
     """
-    printed = run([tmp_path / "python", "-c", program], PYTHONHOME=sys.base_prefix).stdout.splitlines()
+    printed = run([low_python, "-c", program], PYTHONHOME=sys.base_prefix).stdout.splitlines()
     assert printed == ["5000000.0 False", "10000000.0 False", "10000000000.0 False", "3.0 True"]
+
+
+@pytest.mark.unsanitized
+def test_of_a_low_interpreter_only_the_data_can_be_passed_and_only_the_variables_written(low_python, tmp_path):
+    source = "int hipExtStreamCreateWithCUMask() { return 0; } int hipExtStreamGetCUMask() { return 0; }"
+    program = f"""if True:
+        import ctypes, sys
+        sys.path[:] = {sys.path!r}
+        from hip import chip, hip
+        chip.DLL = {str(stand_ins.library(tmp_path / "libmasks.so", source))!r}
+
+        def outcome(function, *arguments):
+            try:
+                return function(*arguments)[0].name
+            except ValueError as error:
+                return "refused" if function.__name__ in str(error) and "cuMask" in str(error) else error
+
+        for symbol in ("main", "constant", "filler"):
+            mask = ctypes.addressof(ctypes.c_char.in_dll(ctypes.CDLL(None), symbol))
+            print(outcome(hip.hipExtStreamCreateWithCUMask, 2, mask), outcome(hip.hipExtStreamGetCUMask, None, 2, mask))
+    """
+    printed = run([low_python, "-c", program], PYTHONHOME=sys.base_prefix).stdout.splitlines()
+    assert printed == ["refused refused", "hipSuccess refused", "hipSuccess hipSuccess"]
 
 
 @pytest.mark.parametrize("value", [np.int32(7), np.int32(0), np.uint8(200), np.int64(-1), np.uint64(0), np.int64(77)])

@@ -20,23 +20,38 @@ cdef extern from *:
         return msync((void *)(address & -(uintptr_t)getpagesize()), 1, MS_ASYNC) == 0;
     }
 
-    static int hipb_segment_holds(struct dl_phdr_info *object, size_t size, void *address) {
-        int is_main_program = !object->dlpi_name[0];
+    /* The permissions of the object's segment that holds the address, or 0 if none does. */
+    static int hipb_segment_flags(struct dl_phdr_info *object, uintptr_t address) {
         for (int i = 0; i < object->dlpi_phnum; ++i) {
             const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-            if (segment->p_type == PT_LOAD && (is_main_program || (segment->p_flags & PF_X)) &&
-                (uintptr_t)address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
-                return 1;
+            if (segment->p_type == PT_LOAD && address - object->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+                return segment->p_flags;
         }
         return 0;
     }
 
+    static int hipb_holds_as_program(struct dl_phdr_info *object, size_t size, void *address) {
+        int flags = hipb_segment_flags(object, (uintptr_t)address);
+        return object->dlpi_name[0] ? flags & PF_X : flags;
+    }
+
     /* Whether the address is in the interpreter's executable, or in the code of a shared library. */
-    static int hipb_is_program(uintptr_t address) { return dl_iterate_phdr(hipb_segment_holds, (void *)address); }
+    static int hipb_is_program(uintptr_t address) { return dl_iterate_phdr(hipb_holds_as_program, (void *)address); }
+
+    /* The executable comes first, and any result but 0 ends the walk. */
+    static int hipb_first_flags(struct dl_phdr_info *object, size_t size, void *address) {
+        int flags = hipb_segment_flags(object, (uintptr_t)address);
+        return flags ? flags : PF_R | PF_W;
+    }
+
+    /* The permissions that the interpreter's executable gives the address. Outside it, they are those of data. */
+    static int hipb_permissions(uintptr_t address) { return dl_iterate_phdr(hipb_first_flags, (void *)address); }
     """
     bint is_readable "hipb_is_readable"(uintptr_t address)
     bint is_mapped "hipb_is_mapped"(uintptr_t address)
     bint is_program "hipb_is_program"(uintptr_t address)
+    int permissions "hipb_permissions"(uintptr_t address)
+    enum: PF_W, PF_X
 
 cdef uint64_t NULL_PAGE_END = 4096
 cdef uint64_t ADDRESS_SPACE_END = 1ULL << 57
@@ -49,6 +64,17 @@ cdef uint64_t last_data_address = 0
 
 cdef inline bint is_in_address_space(uint64_t address) noexcept:
     return NULL_PAGE_END <= address < ADDRESS_SPACE_END
+
+
+cdef bint is_host_data(uintptr_t address, bint written) noexcept:
+    """Whether a bare address can point to data that a call reads or, if `written`, writes."""
+    if not is_readable(address):
+        return False
+    if address >= LOWEST_DEVICE_ADDRESS:
+        return True
+    # An executable that is linked at a fixed address, as Debian's Python is, lies among everyday numbers.
+    cdef int flags = permissions(address)
+    return flags & PF_W or not written and not flags & PF_X
 
 
 cdef bint can_hold_value(number, size_t alignment) except -1:

@@ -224,6 +224,8 @@ cdef class PointerParam(Param):
         if address == 0:
             if not self.nullable and not PyLong_CheckExact(value):
                 view.size = 0
-        elif not is_in_address_space(address) or self.codec.on_host and view.size and not is_readable(address):
+        elif not is_in_address_space(address):
+            view.size = 0
+        elif self.codec.on_host and view.size and not is_host_data(address, self.written):
             view.size = 0
         return 0

@@ -30,7 +30,7 @@ cdef int check_argument_array(value, View *view, Signature signature, bint as_ex
             return 0
         if key == HIP_LAUNCH_PARAM_BUFFER_SIZE and (view.size < 0 or index + 1 < word_count):
             size_address = <uintptr_t>word_at(words + (index + 1) * sizeof(void *))
-            if not is_readable(size_address):
+            if not is_host_data(size_address, False):
                 raise ValueError("its HIP_LAUNCH_PARAM_BUFFER_SIZE must be followed by the address of the size")
             # Only the low half is read, since programs also pass the address of an int.
             size = read_bits(<void *>size_address, UNSIGNED, 4)

@@ -137,6 +137,6 @@ cdef int require_memory(value) except -1:
 cdef int require_readable(value, View *view) except -1:
     """For host memory that is about to be read: a bare address must at least be mapped."""
     require_memory(value)
-    if view.size < 0 and view.address != NULL and not is_readable(<uintptr_t>view.address):
+    if view.size < 0 and view.address != NULL and not is_host_data(<uintptr_t>view.address, False):
         raise ValueError(f"there is no host memory at the address {<uintptr_t>view.address:#x}")
     return 0

@@ -46,9 +46,9 @@ static cudaError_t take_last_error() {
 template <class Status> const char *text_of(Status theirs) {
     hipError_t ours;
     Status same;
-    const char *text;
+    const char *text = nullptr;
     bool shared = !convert(theirs, ours) && !convert(ours, same) && same == theirs;
-    return shared && !hipDrvGetErrorString(ours, &text) ? text : name_of(theirs);
+    return shared && !hipDrvGetErrorString(ours, &text) && text ? text : name_of(theirs);
 }
 
 static hipError_t error_name(CUresult error, const char **name) {

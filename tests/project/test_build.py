@@ -103,7 +103,7 @@ def test_libs_builds_only_what_is_needed_and_generates_only_when_something_has_c
         *lines, targets = run([sys.executable, "-c", GENERATE, tmp_path, *libraries], cwd=ROOT).stdout.splitlines()
         return any("Generating" in line for line in lines[1:]), [name for name in targets.split() if "/" not in name]
 
-    runtime = ["hip._runtime.core", "hip.backends._bridge._entries", "hip.chip", "hip.hip"]
+    runtime = ["hip._loader.dynamic", "hip._runtime.core", "hip.backends._bridge._entries", "hip.chip", "hip.hip"]
     with_layer = sorted([*runtime, "hip.chiprtc", "hip.hiprtc", "hip_python_as_cuda._native"])
     assert generate("cuda") == (True, with_layer)
     assert generate("hip") == (True, runtime)

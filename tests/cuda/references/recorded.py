@@ -8,12 +8,16 @@ import types
 from hip_python_as_cuda.bindings import driver, runtime
 
 MOST_PARAMETERS = 12
+# The layer acts on these results, so they cannot be left unwritten. Every number that `argument` makes is a device.
+ANSWERS = {"hipGetDeviceCount": MOST_PARAMETERS + 2, "hipGetDevice": 0}
 heard, listeners = [], {}
 
 
 def resolve(library, symbol):
     def listen(*words):
         heard.append([symbol, [word % 2**32 for word in words]])
+        if symbol in ANSWERS:
+            ctypes.c_int.from_address(words[0]).value = ANSWERS[symbol]
         return 0
 
     kind = ctypes.CFUNCTYPE(ctypes.c_int, *[ctypes.c_size_t] * MOST_PARAMETERS)

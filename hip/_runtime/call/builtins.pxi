@@ -22,6 +22,29 @@ cdef PyObject *call(PyObject *carrier, PyObject **values, Py_ssize_t count, PyOb
     return result
 
 
+cdef bint is_simple(Function function) noexcept:
+    """Whether it takes at most a handle and returns only a status, as the calls that wait or poll do."""
+    if not function.is_plain or function.check_count or function.direct_count != function.count:
+        return False
+    return function.count == 0 or function.count == 1 and function.steps[0].usual == USUAL_HANDLE
+
+
+cdef inline object run_simple(Function function, PyObject **values, Py_ssize_t count, PyObject *names, Frame *frame):
+    cdef Cell status = Cell(0, 0)
+    invoke(function, frame, &status)
+    return function.just_success if likely(status.low == 0) else function.unusual_result(&status, frame)
+
+
+cdef PyObject *call_simple(PyObject *carrier, PyObject **values, Py_ssize_t count, PyObject *names) noexcept:
+    cdef PyObject *function = carried_by(carrier)
+    cdef Frame frame
+    if not likely(names == NULL and count == (<Function>function).count):
+        return call(carrier, values, count, names)
+    if count and not likely(take_usual_handle((<Function>function).steps, values[0], &frame.slots[0])):
+        return call(carrier, values, count, names)
+    return (<Unchecked>run_simple)(<Function>function, values, count, names, &frame)
+
+
 cdef inline bint is_adapted_now(Function function) noexcept:
     cdef Py_ssize_t index, count = PyTuple_GET_SIZE(function.adapt_while)
     for index in range(count):
@@ -47,7 +70,8 @@ def builtin(Function function not None, str module, adapter=None, adapt_while=()
     cdef int flags = METH_FASTCALL | METH_KEYWORDS
     carrier = immortal(Carrier("hip._runtime.function"))
     carry(carrier, immortal(function))
-    function.definitions[0] = PyMethodDef(function.c_name, <void *>call, flags, function.c_doc)
+    cdef void *entry = <void *>call_simple if is_simple(function) else <void *>call
+    function.definitions[0] = PyMethodDef(function.c_name, entry, flags, function.c_doc)
     function.unadapted = immortal(PyCFunction_NewEx(&function.definitions[0], carrier, module))
     if adapter is None:
         return function.unadapted

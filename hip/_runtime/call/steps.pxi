@@ -10,6 +10,14 @@ cdef inline bint take_usual_word(Step *step, PyObject *value, Frame *frame) noex
     return step.usual in (USUAL_LONG, USUAL_HANDLE) and number >= 0
 
 
+cdef inline bint take_usual_handle(Step *step, PyObject *value, Slot *slot) noexcept:
+    if <PyObject *>Py_TYPE(<object>value) == step.item:
+        slot.p = (<Pointer>value)._ptr
+        return not is_freed(<Pointer>value)
+    slot.p = NULL
+    return value == <PyObject *>None
+
+
 cdef inline bint take_usual_array(Step *step, PyObject *value, Frame *frame) noexcept:
     cdef PyArrayObject *fields = <PyArrayObject *>value
     cdef Py_ssize_t size
@@ -60,11 +68,7 @@ cdef inline bint take_usual(Step *step, PyObject *value, Frame *frame) noexcept:
             return True
         return take_usual_word(step, value, frame)
     if step.usual == USUAL_HANDLE:
-        if <PyObject *>Py_TYPE(<object>value) == step.item:
-            slot.p = (<Pointer>value)._ptr
-            return not is_freed(<Pointer>value)
-        slot.p = NULL
-        return value == <PyObject *>None
+        return take_usual_handle(step, value, slot)
     if step.usual in (USUAL_ARRAY, USUAL_BYTES, USUAL_SOURCE):
         return take_usual_array(step, value, frame)
     if step.usual in (USUAL_KERNEL_PARAMS, USUAL_EXTRA):

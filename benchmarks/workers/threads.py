@@ -1,4 +1,8 @@
-"""Calls of the idle library from several threads at once. The arguments are the numbers of threads."""
+"""Calls of the idle library from several threads at once. The arguments are the numbers of threads.
+
+Each thread makes its own numbers. CPython makes a module's constants immortal only if it loads them from cached
+bytecode, so in a first run the threads would contend for their reference counts.
+"""
 
 from __future__ import annotations
 
@@ -53,14 +57,15 @@ def synchronize(count: int) -> None:
 
 
 def copy(target: Any, source: bytes, stream: Any, count: int) -> None:
-    to_device = hip.hipMemcpyKind.hipMemcpyHostToDevice
+    size, to_device = len(source), hip.hipMemcpyKind.hipMemcpyHostToDevice
     for _ in repeat(None, count):
-        hip.hipMemcpyAsync(target, source, SIZE, to_device, stream)
+        hip.hipMemcpyAsync(target, source, size, to_device, stream)
 
 
 def launch(kernel: Any, x: Any, y: Any, stream: Any, count: int) -> None:
+    factor = float(count)
     for _ in repeat(None, count):
-        hip.hipModuleLaunchKernel(kernel, 1, 1, 1, 64, 1, 1, 0, stream, (x, y, 2.0, 64), None)
+        hip.hipModuleLaunchKernel(kernel, 1, 1, 1, 64, 1, 1, 0, stream, (x, y, factor, 64), None)
 
 
 def together(threads: int, prepare: Callable[[], Calls], count: int) -> float:

@@ -134,6 +134,20 @@ def test_a_fault_outside_kernels_still_ends_the_process():
     assert done.returncode == -signal.SIGSEGV and "Segmentation fault" in done.stderr
 
 
+def test_a_kernels_fault_has_its_address_though_a_later_handler_sees_it_first():
+    program = """
+        import faulthandler
+        store, memory = kernel(STORE), check(hip.hipMalloc(4096))
+        results(store, 1, 1, "i4")
+        faulthandler.enable()
+        launch(store, 1, memory, blocks=1025)
+        print(hex(int(memory) + 4096), flush=True)
+        check(hip.hipDeviceSynchronize())
+    """
+    done = on_cpu(program, check=False)
+    assert f"block (1024, 0, 0), thread (0, 0, 0), accessed address {done.stdout.strip()}," in done.stderr
+
+
 def test_memory_and_an_event_cross_to_another_process():
     program = """
         import multiprocessing

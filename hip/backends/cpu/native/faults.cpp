@@ -5,6 +5,7 @@
 #include <unwind.h>
 
 #include <initializer_list>
+#include <utility>
 
 namespace cpu {
 namespace {
@@ -23,11 +24,17 @@ void pass_on(int number, siginfo_t* info, void* context) {
 
 void on_fault(int number, siginfo_t* info, void* context) {
   auto* trap = static_cast<FaultTrap*>(pthread_getspecific(trap_key));
-  if (!trap || !trap->armed) return pass_on(number, info, context);
+  if (!trap || !trap->armed || info->si_code == SI_USER) return pass_on(number, info, context);
   if (trap->fault.status != hipSuccess) siglongjmp(trap->landing, 1);  // the kernel's stack is too damaged to walk
   if (number == SIGFPE) trap->spring(hipErrorLaunchFailure, "divided an integer by zero");
   if (number != SIGSEGV && number != SIGBUS) trap->spring(hipErrorLaunchFailure, "ran into a trap");
   if (info->si_code == SI_KERNEL) trap->spring(hipErrorIllegalAddress, "used a misaligned or wild address");
+  if (info->si_code == SI_TKILL) {
+    // A handler that came after ours, such as faulthandler's or LLVM's, has put ours back and raised the signal again.
+    // A raised signal has no address, so the instruction is left to fault once more.
+    if (!std::exchange(trap->fault.was_raised, true)) return;
+    trap->spring(hipErrorIllegalAddress, "used a bad address");
+  }
   trap->fault.has_address = true;
   trap->fault.address = info->si_addr;
   trap->spring(hipErrorIllegalAddress, "accessed");

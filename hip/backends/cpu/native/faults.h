@@ -15,6 +15,7 @@ struct Fault {
 
   hipError_t status = hipSuccess;
   const char* action = "could not start";  // what the thread did
+  bool was_raised = false;  // by another signal handler
   bool has_address = false;
   const void* address = nullptr;
   size_t bytes = 0;  // of the access, where the checking mode saw it

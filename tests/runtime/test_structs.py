@@ -29,7 +29,9 @@ def test_every_field_can_be_read_and_assigned(kind):
     for name in kind.PROPERTIES():
         target = kind()
         setattr(target, name, getattr(source, name))
-        assert getattr(target, name) == getattr(source, name), name
+        copied, original = getattr(target, name), getattr(source, name)
+        # As a float, an address may be a NaN, which does not equal itself.
+        assert copied == original or repr(copied) == repr(original), name
     assert repr(kind()).startswith(f"{kind.__name__}(")
 
 

@@ -7,8 +7,9 @@ from tests.support import processes
 from tests.support.hsa import launcher
 
 
-def test_no_legacy_stream_or_null_handle_crashes_rocm():
-    done = launcher.run("-W", "ignore", Path(__file__).with_name("special_handles.py"), check=False)
+def test_no_legacy_stream_or_null_handle_crashes_rocm(tmp_path):
+    # One of the calls takes its string as the name of a file to write.
+    done = launcher.run("-W", "ignore", Path(__file__).with_name("special_handles.py"), check=False, cwd=tmp_path)
     lines = done.stdout.splitlines()
     assert (lines[-1], done.returncode) == ("done", 0)
     assert len(lines) > 1000 and sum(line.startswith("refused") for line in lines) < 20

@@ -146,7 +146,7 @@ run_free_threaded() {
     if ((!$#)); then
         # Threads race best, and wait for each other's locks far less, with the cores to themselves.
         (test_copy free-threaded "$environment/bin/python" -n 0 tests/threads)
-        set -- tests/runtime tests/behaviour/{runtime,libraries} tests/dnn/test_execution.py \
+        set -- tests/runtime tests/behaviour/{runtime,libraries} tests/dnn/test_{cudnn_frontend,execution}.py \
             tests/cuda/running/test_{lifetimes,programs,refusals}.py
     fi
     test_copy free-threaded "$environment/bin/python" "$@"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import sys
 import traceback
 import weakref
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -114,6 +115,12 @@ def is_torch(value: object) -> bool:
     return hasattr(value, "is_cpu") and hasattr(value, "data_ptr")
 
 
+def has_dlpack(value: object) -> bool:
+    """NumPy's scalars have `__dlpack__` from version 2.6 on. They still count as numbers here, and not as arrays."""
+    numpy = sys.modules.get("numpy")
+    return hasattr(value, "__dlpack__") and not (numpy and isinstance(value, numpy.generic))
+
+
 def _of_torch(value: Any) -> Memory:
     """It avoids DLPack, which PyTorch refuses for a tensor that needs gradients."""
     dims, strides = value.shape, value.stride()
@@ -132,7 +139,7 @@ def of_array(value: Any, stream: Callable[[], int], function: str) -> Memory | N
         return _of_array(value)
     if is_torch(value):
         return _of_torch(value)
-    if hasattr(value, "__dlpack__"):
+    if has_dlpack(value):
         try:
             array = hip.DeviceArray.from_dlpack(value, stream=stream())
         except (TypeError, AttributeError, BufferError) as error:

@@ -45,10 +45,6 @@ def get_default_handle(stream: Any = None) -> int:
     return handle
 
 
-def _is_array(value: object) -> bool:
-    return hasattr(value, "__dlpack__")
-
-
 def _allocate(tensor: Tensor, like: Any) -> Any:
     """A NumPy array if `like` is one, and otherwise a PyTorch tensor."""
     name = datatypes.DTYPE_NAMES[datatypes._library_type(tensor.data_type)]
@@ -123,9 +119,10 @@ class Graph:
 
     def _connect(self, port: str, value: Any) -> Any:
         """Replaces each array in an argument with its tensor, and remembers the tensors by their ports."""
-        if isinstance(value, tuple | list) and any(isinstance(each, Tensor) or _is_array(each) for each in value):
+        items = value if isinstance(value, tuple | list) else ()
+        if any(isinstance(each, Tensor) or memory.has_dlpack(each) for each in items):
             return tuple(self._connect(f"{port}::{number}", each) for number, each in enumerate(value))
-        if _is_array(value):
+        if memory.has_dlpack(value):
             if id(value) not in self._arrays:
                 self._arrays[id(value)] = value, self._graph.tensor_like(value)
             value = self._arrays[id(value)][1]

@@ -162,6 +162,14 @@ def test_the_wrapper_is_called_with_arrays_in_a_chosen_order():
         assert (graph(A, B, handle=cudnn.create_handle()) == np.maximum(A @ B, 0)).all()
 
 
+def test_the_wrapper_takes_numpy_scalars_as_numbers():
+    with cudnn.Graph(**TYPES, inputs=[A], outputs=["y"]) as graph:
+        leaky = graph.leaky_relu(A, negative_slope=np.float32(0.5))
+        turned = graph.transpose(leaky, permutation=list(np.arange(A.ndim)[::-1]))
+        turned.set_output(True).set_name("y")
+    assert (graph(A) == np.maximum(A, A / 2).T).all()
+
+
 def test_the_wrapper_adds_missing_results_to_a_dict():
     graph, _ = product(workspace_alloc=False)
     workspace, result = dnn.DeviceBuffer(graph.get_workspace_size()), np.zeros((2, 4), "f4")

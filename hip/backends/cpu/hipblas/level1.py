@@ -72,7 +72,8 @@ def norm(call: Operands) -> None:
 
 @routine("dot|dotu|dotc", extended="Dot|Dotc")
 def dot(call: Operands) -> None:
-    _reduce(call, np.vdot if call.name.endswith("c") else np.dot, *_pair(call))
+    product: Any = np.vdot if call.name.endswith("c") else np.dot
+    _reduce(call, product, *_pair(call))
 
 
 @routine("axpy", extended="Axpy")

@@ -158,7 +158,8 @@ class TypeReader:
             return name
         keyword = "union" if cursor.kind == CursorKind.UNION_DECL else "struct"
         definition = cursor.get_definition()
-        if definition is None:
+        # The fields of a FILE are the C library's own affair, and differ between its versions.
+        if definition is None or name == "_IO_FILE":
             self.add(model.Record(name, keyword, tagged=True))
             return name
         if any(child.kind == CursorKind.CXX_BASE_SPECIFIER for child in definition.get_children()):

@@ -145,7 +145,11 @@ def python_command(root):
     pythons = Path(sys.base_prefix, "lib")
     first = [pythons, machines.parent] if loader == machines else []
     folders = [*first, *own, *root.glob("usr/lib/llvm-*/lib"), pythons]
-    return [str(loader), "--argv0", sys.executable, "--library-path", ":".join(map(str, folders)), sys.executable]
+    command = [str(loader), "--argv0", sys.executable, "--library-path", ":".join(map(str, folders)), sys.executable]
+    # ROCm 5.2 asks for an executable stack, which glibc 2.41 and later deny to a library that is loaded late.
+    if any(root.glob("usr/lib/*/libamdhip64.so.5.2*")):
+        return ["env", "GLIBC_TUNABLES=glibc.rtld.execstack=2", *command]
+    return command
 
 
 if __name__ == "__main__":

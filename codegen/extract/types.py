@@ -158,7 +158,7 @@ class TypeReader:
             return name
         keyword = "union" if cursor.kind == CursorKind.UNION_DECL else "struct"
         definition = cursor.get_definition()
-        # The fields of a FILE are the C library's own affair, and differ between its versions.
+        # The fields of a FILE are private to the C library and differ between its versions, so it is opaque here.
         if definition is None or name == "_IO_FILE":
             self.add(model.Record(name, keyword, tagged=True))
             return name

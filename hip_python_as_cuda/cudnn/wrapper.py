@@ -121,7 +121,7 @@ class Graph:
         """Replaces each array in an argument with its tensor, and remembers the tensors by their ports."""
         items = value if isinstance(value, tuple | list) else ()
         if any(isinstance(each, Tensor) or memory.has_dlpack(each) for each in items):
-            return tuple(self._connect(f"{port}::{number}", each) for number, each in enumerate(value))
+            return tuple(self._connect(f"{port}::{number}", each) for number, each in enumerate(items))
         if memory.has_dlpack(value):
             if id(value) not in self._arrays:
                 self._arrays[id(value)] = value, self._graph.tensor_like(value)

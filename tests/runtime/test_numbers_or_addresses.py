@@ -117,7 +117,7 @@ def test_under_an_interpreter_whose_code_and_heap_lie_low(library_file, low_pyth
 
 
 @pytest.mark.unsanitized
-def test_of_a_low_interpreter_only_the_data_can_be_passed_and_only_the_variables_written(low_python, tmp_path):
+def test_the_interpreters_code_is_never_read_and_its_constants_are_never_written(low_python, tmp_path):
     source = "int hipExtStreamCreateWithCUMask() { return 0; } int hipExtStreamGetCUMask() { return 0; }"
     program = f"""if True:
         import ctypes, sys

@@ -31,7 +31,7 @@ def test_every_field_can_be_read_and_assigned(kind):
         setattr(target, name, getattr(source, name))
         copied, original = getattr(target, name), getattr(source, name)
         # As a float, an address may be a NaN, which does not equal itself.
-        assert copied == original or repr(copied) == repr(original), name
+        assert copied == original or ("nan" in repr(original) and repr(copied) == repr(original)), name
     assert repr(kind()).startswith(f"{kind.__name__}(")
 
 

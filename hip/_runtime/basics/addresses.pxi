@@ -38,14 +38,14 @@ cdef extern from *:
     /* Whether the address is in the interpreter's executable, or in the code of a shared library. */
     static int hipb_is_program(uintptr_t address) { return dl_iterate_phdr(hipb_holds_as_program, (void *)address); }
 
-    /* The executable comes first, and any result but 0 ends the walk. */
-    static int hipb_first_flags(struct dl_phdr_info *object, size_t size, void *address) {
+    /* dl_iterate_phdr visits the executable first. This never returns 0, so no other object is visited. */
+    static int hipb_executable_flags(struct dl_phdr_info *object, size_t size, void *address) {
         int flags = hipb_segment_flags(object, (uintptr_t)address);
         return flags ? flags : PF_R | PF_W;
     }
 
-    /* The permissions that the interpreter's executable gives the address. Outside it, they are those of data. */
-    static int hipb_permissions(uintptr_t address) { return dl_iterate_phdr(hipb_first_flags, (void *)address); }
+    /* The permissions of an address in the interpreter's executable. Any other address counts as writable data. */
+    static int hipb_permissions(uintptr_t address) { return dl_iterate_phdr(hipb_executable_flags, (void *)address); }
     """
     bint is_readable "hipb_is_readable"(uintptr_t address)
     bint is_mapped "hipb_is_mapped"(uintptr_t address)
@@ -72,9 +72,11 @@ cdef bint is_host_data(uintptr_t address, bint written) noexcept:
         return False
     if address >= LOWEST_DEVICE_ADDRESS:
         return True
-    # An executable that is linked at a fixed address, as Debian's Python is, lies among everyday numbers.
+    # Debian's Python is loaded at 0x400000, so an ordinary number such as 5000000 can be an address inside it.
     cdef int flags = permissions(address)
-    return flags & PF_W or not written and not flags & PF_X
+    if flags & PF_W:
+        return True
+    return not written and not flags & PF_X
 
 
 cdef bint can_hold_value(number, size_t alignment) except -1:

@@ -36,6 +36,7 @@ cdef inline object run_simple(Function function, PyObject **values, Py_ssize_t c
 
 
 cdef PyObject *call_simple(PyObject *carrier, PyObject **values, Py_ssize_t count, PyObject *names) noexcept:
+    """A faster `call` for a function that `is_simple`. It has no results, so only the frame's first slot is set."""
     cdef PyObject *function = carried_by(carrier)
     cdef Frame frame
     if not likely(names == NULL and count == (<Function>function).count):

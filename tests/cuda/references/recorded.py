@@ -8,7 +8,8 @@ import types
 from hip_python_as_cuda.bindings import driver, runtime
 
 MOST_PARAMETERS = 12
-# The layer acts on these results, so they cannot be left unwritten. Every number that `argument` makes is a device.
+# The layer reads these results, so they must be written.
+# With this many devices, every int that `argument` makes is a valid device number.
 ANSWERS = {"hipGetDeviceCount": MOST_PARAMETERS + 2, "hipGetDevice": 0}
 heard, listeners = [], {}
 

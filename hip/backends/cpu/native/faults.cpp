@@ -24,14 +24,15 @@ void pass_on(int number, siginfo_t* info, void* context) {
 
 void on_fault(int number, siginfo_t* info, void* context) {
   auto* trap = static_cast<FaultTrap*>(pthread_getspecific(trap_key));
+  // SI_USER means that the signal was sent with kill(), so the kernel that is running did not cause it.
   if (!trap || !trap->armed || info->si_code == SI_USER) return pass_on(number, info, context);
   if (trap->fault.status != hipSuccess) siglongjmp(trap->landing, 1);  // the kernel's stack is too damaged to walk
   if (number == SIGFPE) trap->spring(hipErrorLaunchFailure, "divided an integer by zero");
   if (number != SIGSEGV && number != SIGBUS) trap->spring(hipErrorLaunchFailure, "ran into a trap");
   if (info->si_code == SI_KERNEL) trap->spring(hipErrorIllegalAddress, "used a misaligned or wild address");
   if (info->si_code == SI_TKILL) {
-    // A handler that came after ours, such as faulthandler's or LLVM's, has put ours back and raised the signal again.
-    // A raised signal has no address, so the instruction is left to fault once more.
+    // A handler installed after ours, such as faulthandler's or LLVM's, has restored ours and called raise().
+    // That signal carries no address. Returning runs the instruction again, and its new fault comes straight here.
     if (!std::exchange(trap->fault.was_raised, true)) return;
     trap->spring(hipErrorIllegalAddress, "used a bad address");
   }

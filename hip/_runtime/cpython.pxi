@@ -16,7 +16,8 @@ cdef extern from "Python.h":
     void PyErr_WriteUnraisable(PyObject *source)
     int PyCapsule_SetContext(object capsule, void *context) except -1
     Py_ssize_t PyDict_GET_SIZE(PyObject *dictionary)
-    # Unlike `dict.copy` and `list(dict.items())`, it does not suspend a critical section on the dictionary.
+    # Unlike `dict.copy` and `list(dict.items())`, it does not suspend a critical section on the dictionary. It reads
+    # the entries after its last allocation, so they are still current when it returns.
     list PyDict_Items(dict dictionary)
     void PyType_Modified(type kind)
     Py_ssize_t reference_count "Py_REFCNT"(PyObject *value)

@@ -165,7 +165,7 @@ cdef class Function:
             if is_handle:
                 if word_at(filled) == (<Pointer>item)._ptr:
                     return self.last_answer
-            elif (<Struct>item)._kept is None:
+            elif not (<Struct>item)._kept:
                 memcpy((<Pointer>item)._ptr, filled, (<Pointer>item)._size)
                 return self.last_answer
         answer = self.success, param.result(frame)

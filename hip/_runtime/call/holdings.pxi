@@ -35,7 +35,7 @@ cdef class HandleEffects:
         holdings = lifetimes.entries(self.table).get(self.address(frame))
         if holdings is None:
             return 0
-        for name, kept in list(holdings.objects.items()):
+        for name, kept in PyDict_Items(holdings.objects):
             try:
                 require_memory(kept.value)
                 check_view(kept.value, &kept.view, holdings.facts.get(name, 0), False)

@@ -143,6 +143,7 @@ cdef class StringCodec(Codec):
         return 0
 
     cdef object load(self, const void *source, Struct parent):
+        owners = None if parent is None else kept_within(parent)  # first, since it can let another thread set the field
         cdef const char *text = <const char *>word_at(source)
         if text == NULL:
             return None
@@ -151,7 +152,7 @@ cdef class StringCodec(Codec):
             return <bytes>text if self.loads_as_bytes else CStr(<bytes>text)
         # A field is not read yet, because another member of a union may have left any bits in it.
         cdef CStr loaded = CStr.fromPtr(<void *>text)
-        loaded._owner = kept_within(parent)
+        loaded._owner = owners
         return loaded
 
 

@@ -69,12 +69,12 @@ cdef class StructCodec(Codec):
         return view.address
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
-        if not isinstance(value, Struct):
-            memmove(target, self.address(value, keep), self.size)
-            return 0
+        cdef void *source = self.address(value, keep)
         # The bytes must be those whose referents have been held, even if another thread is setting a field.
-        with cython.critical_section(guard_of(value)):
-            memmove(target, self.address(value, keep), self.size)
+        if isinstance(value, Struct) and not self.layout.portable:
+            value = snapshot_of(value)
+            source = self.address(value, keep)
+        memmove(target, source, self.size)
         return 0
 
     cdef object load(self, const void *source, Struct parent):

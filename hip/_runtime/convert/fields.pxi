@@ -15,7 +15,10 @@ cdef class Field:
     cdef Codec codec(self):
         # The codec is made at first use, because a struct may point to its own class.
         if self.made is None:
-            self.made = make_codec(self.plan["value"])  # threads may race here, since a codec is immortal
+            made = make_codec(self.plan["value"])
+            with cython.critical_section(self):
+                if self.made is None:  # another thread may have made one meanwhile, and be using it
+                    self.made = made
         return self.made
 
     cdef char *place(self, record) except NULL:
@@ -42,7 +45,7 @@ cdef class Field:
         cdef Codec codec = self.codec()
         if isinstance(codec, (NumberCodec, EnumCodec)):
             return codec.load(self.place(record), record)
-        with cython.critical_section(guard_of(record)):
+        with cython.critical_section(kept_table(record)):
             return codec.load(self.place(record), record)
 
     def __set__(self, record, value):

@@ -146,20 +146,23 @@ cdef class PendingArguments(Deferred):
         self.values, self.to_function, self.as_extra = frozen(values), to_function, as_extra
 
     cdef int convert(self, Struct record, char *field, Keep *keep) except -1:
-        if kept_at(record, field) is None:
-            return 0
+        with cython.critical_section(kept_table(record)):
+            if kept_at(record, field) is None:
+                return 0
         cdef Holder holder = Holder()
         cdef Kept kept = Kept()
         cdef Signature signature = signature_of(None, word_at(field + self.to_function))
         cdef void **packed = pack_arguments(self.values, signature, self.as_extra, NULL, 0, &holder.keep)
         kept.value, kept.objects, kept.view = self, holder.taken(), unknown_view(packed)
-        cdef Kept earlier
+        cdef Kept current
+        hold(keep, kept)
         with cython.critical_section(kept_table(record)):
-            earlier = kept_at(record, field)
+            current = kept_at(record, field)
+            if current is None or current.value is not self:
+                raise ValueError("another thread assigned its kernel's arguments while they were being packed")
             # Another thread may be passing the same struct, so its arguments are replaced only if they have changed.
-            if earlier is not None and earlier.value is self and self.bytes_in(earlier) == self.bytes_in(kept):
-                return hold(keep, earlier)
-            hold(keep, kept)
+            if self.bytes_in(current) == self.bytes_in(kept):
+                return hold(keep, current)
             memcpy(field, &packed, sizeof(void *))
             return set_kept(record, field, kept)
 

@@ -72,18 +72,21 @@ cdef class CStr(Pointer):
     cdef Py_ssize_t get_or_determine_len(self) noexcept:
         return self._length if self._length >= 0 else text_length(self)
 
-    @cython.critical_section
     cpdef malloc(self, Py_ssize_t size_bytes):
         """malloc($self, size_bytes)\n--\n\nAllocates zeroed bytes for a null CStr. Its length becomes `size_bytes`."""
-        if self._ptr != NULL:
-            raise RuntimeError("CStr.malloc(): the string already points to memory")
         cdef Holder holder = Holder()
+        cdef void *memory
         try:
-            self._ptr = scratch(&holder.keep, size_bytes)
+            memory = scratch(&holder.keep, size_bytes)
         except ValueError as error:
             raise locate(error, "CStr.malloc() argument 'size_bytes'")
-        self._size = self._length = size_bytes
-        self._read_only, self._owner = False, [self._owner, *holder.taken()]
+        cdef list owners = holder.taken()
+        with cython.critical_section(self):
+            if self._ptr != NULL:
+                raise RuntimeError("CStr.malloc(): the string already points to memory")
+            owners.append(self._owner)
+            self._ptr, self._size, self._length = memory, size_bytes, size_bytes
+            self._read_only, self._owner = False, owners
 
     @cython.critical_section
     cpdef free(self):

@@ -212,16 +212,11 @@ cdef dict kept_table(Struct record):
     cdef Struct root = root_of(record)
     # Once there is a table, the root is not locked: waiting for it would suspend a critical section on the table.
     if root._kept is None:
+        table = {}
         with cython.critical_section(root):
             if root._kept is None:
-                root._kept = {}
+                root._kept = table
     return root._kept
-
-
-cdef inline object guard_of(Struct record):
-    """The lock for reading fields. A struct that keeps nothing alive has no table, and needs none."""
-    cdef dict table = root_of(record)._kept
-    return record if table is None else table
 
 
 cdef int set_kept(Struct record, void *field, Kept kept) except -1:
@@ -236,16 +231,16 @@ cdef Kept kept_at(Struct record, void *field):
     return kept if kept is not None and memcmp(field, &kept.view.address, sizeof(void *)) == 0 else None
 
 
-# A critical section is suspended whenever its thread waits for another lock or runs a finalizer. Those below therefore
-# do no more than copy bytes and entries.
+# Another thread can run within a critical section if its own waits for a lock, runs a finalizer or, before Python 3.12,
+# allocates a container. The sections below therefore list the entries first, and then only copy bytes and entries.
 cdef Struct snapshot_of(Struct record):
     """A copy that keeps alive just what its own bytes point to, even if another thread is setting a field."""
     cdef Struct copy = new_struct(type(record), NULL)
     cdef char *start = <char *>storage_of(record)
     cdef dict table = kept_table(record)
     with cython.critical_section(table):
-        memcpy(copy._ptr, start, copy._size)
         entries = PyDict_Items(table)
+        memcpy(copy._ptr, start, copy._size)
     for address, kept in entries:
         if 0 <= (offset := address - <uintptr_t>start) < copy._size:
             set_kept(copy, <char *>copy._ptr + <Py_ssize_t>offset, kept)

@@ -148,6 +148,30 @@ def test_a_kernels_fault_has_its_address_though_a_later_handler_sees_it_first():
     assert f"block (1024, 0, 0), thread (0, 0, 0), accessed address {done.stdout.strip()}," in done.stderr
 
 
+def test_a_signal_that_is_sent_during_a_kernel_goes_to_the_programs_handler():
+    program = """
+        import contextlib, signal
+        received = []
+        signal.signal(signal.SIGTRAP, lambda *_: received.append(True))
+        flags = np.asarray(check(hip.hipHostMalloc(8, 0))).view("i4")
+        flags[:] = 0
+        launch(kernel('extern "C" __global__ void k(volatile int *f) { f[0] = 1; while (!f[1]) {} }'), 1, flags)
+        while not flags[0]:
+            time.sleep(0.001)
+        # Linux prefers the thread whose ID is given, so one of these signals reaches the kernel's thread.
+        sent = 0
+        for thread in os.listdir("/proc/self/task"):
+            with contextlib.suppress(ProcessLookupError):  # the thread may have ended
+                os.kill(int(thread), signal.SIGTRAP)
+                sent += 1
+            while len(received) < sent and hip.hipStreamQuery(None)[0] == hip.hipErrorNotReady:
+                time.sleep(0.001)
+        flags[1] = 1
+        print(hip.hipDeviceSynchronize()[0].name, len(received) == sent > 1)
+    """
+    assert on_cpu(program).stdout == "hipSuccess True\n"
+
+
 def test_memory_and_an_event_cross_to_another_process():
     program = """
         import multiprocessing

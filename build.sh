@@ -127,7 +127,7 @@ run_sanitized() {
     step "The call path, the CUDA layer and the CPU back end's runtime under AddressSanitizer and UBSan"
     "$python" -m codegen sanitize
     (($#)) || set -- tests/runtime tests/behaviour/runtime tests/behaviour/kernels/test_threads.py \
-        tests/cuda/running/test_{programs,refusals}.py
+        tests/cuda/running/test_{programs,refusals}.py tests/threads/test_interruptions.py
     local preload
     preload="$(${CC:-cc} -print-file-name=libasan.so) $(${CXX:-c++} -print-file-name=libstdc++.so)"
     # Python itself leaves memory at exit, so leaks have a test of their own.

@@ -13,7 +13,6 @@ from hip import check, hip, hipblas
 from hip._runtime import core
 from tests.support import stand_ins
 from tests.support.kernels import module
-from tests.support.processes import python
 from tests.support.tensors import Exchanged
 
 SOURCE = """
@@ -157,24 +156,3 @@ def test_a_modules_attribute_can_be_replaced_in_every_way():
 @pytest.mark.parametrize("name", ["own", "borrowed", "Malloc", "", 'hipFree":0,"hipMalloc', "\udc80", "größe"])
 def test_text_that_merely_occurs_in_the_index_of_plans_is_no_attribute(name):
     assert not hasattr(hip, name)
-
-
-def test_a_list_that_a_collection_empties_is_never_read_after_it_is_freed():
-    """Before Python 3.12, any allocation can start a collection, which runs finalizers and lets other threads in."""
-    program = """
-        import ctypes, gc
-        from hip.types import ListOfInt
-
-        numbers = []
-        ListOfInt([1])
-        # Each threshold makes the collection start at another of the conversion's allocations.
-        for allocations in range(1, 20):
-            numbers[:] = [int("1000000") for _ in range(50)]
-            gc.callbacks[:] = [lambda *_: numbers.clear()]
-            gc.set_threshold(gc.get_count()[0] + allocations)
-            made = ListOfInt(numbers)
-            gc.set_threshold(10**6)
-            assert not made or (ctypes.c_int * 50).from_address(int(made))[:] == [1000000] * 50
-        print("whole")
-    """
-    assert python(program, PYTHONMALLOC="debug") == ["whole"]

@@ -9,19 +9,26 @@ import itertools
 
 
 def _use_up_free_lists():
-    """An object that comes from a free list starts no collection, and neither does one below the threshold."""
+    """Makes the next allocation start a collection, for as long as the result is kept.
+
+    CPython reuses freed dicts, lists and tuples without counting them, so these objects take all that it has. They also
+    raise its count of allocations above the threshold.
+    """
     return [[{}, [], (each,), (each, each)] for each in range(2100)]
 
 
 class Interruption:
-    """Runs an action, and runs another within its nth collection, or afterwards if it has fewer."""
+    """Calls `action`, lets `collections` collections pass, and calls `other` during the next one.
+
+    If `action` returns before that collection, `other` is called afterwards.
+    """
 
     def __init__(self, collections):
         self._collections_left, self._ballast = collections, []
         self.came_within = False
 
     def _on_collection(self, phase, details):
-        self._ballast.append(details)  # this dictionary would go to a free list
+        self._ballast.append(details)  # if it were freed, the next dict would reuse it and start no collection
         if phase != "stop" or self.came_within:
             return
         if self._collections_left == 0:

@@ -120,6 +120,21 @@ def test_only_one_of_two_allocations_of_a_string_succeeds():
         assert sizes == [len(text)]
 
 
+def test_a_list_that_a_collection_empties_is_never_read_after_it_is_freed():
+    program = """
+        import ctypes
+        from hip.types import ListOfInt
+        from tests.threads.interrupting import interruptions
+
+        for interrupt in interruptions():
+            numbers = [int("1000000") for _ in range(50)]
+            made = interrupt(lambda: ListOfInt(numbers), numbers.clear)
+            assert not made or (ctypes.c_int * 50).from_address(int(made))[:] == [1000000] * 50
+        print("whole")
+    """
+    assert in_new_process(program, PYTHONMALLOC="debug") == ["whole"]
+
+
 def test_a_fields_first_use_does_not_disturb_a_thread_that_is_setting_it():
     program = """
         import threading

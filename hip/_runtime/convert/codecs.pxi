@@ -143,7 +143,8 @@ cdef class StringCodec(Codec):
         return 0
 
     cdef object load(self, const void *source, Struct parent):
-        owners = None if parent is None else kept_within(parent)  # first, since it can let another thread set the field
+        # Listing the owners allocates, which can let another thread set the field. The address is read after that.
+        owners = None if parent is None else kept_within(parent)
         cdef const char *text = <const char *>word_at(source)
         if text == NULL:
             return None

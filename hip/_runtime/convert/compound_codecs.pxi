@@ -70,7 +70,7 @@ cdef class StructCodec(Codec):
 
     cdef int store(self, value, void *target, Keep *keep) except -1:
         cdef void *source = self.address(value, keep)
-        # The bytes must be those whose referents have been held, even if another thread is setting a field.
+        # Another thread may set a pointer field meanwhile. A snapshot keeps alive just what its own bytes point to.
         if isinstance(value, Struct) and not self.layout.portable:
             value = snapshot_of(value)
             source = self.address(value, keep)

@@ -68,6 +68,9 @@ cdef class Field:
         kept.view = unknown_view(NULL)
         if isinstance(self.made, StructCodec):
             value = (<StructCodec>self.made).from_values(value)
+            if isinstance(value, Struct):
+                (<StructCodec>self.made).address(value, &holder.keep)  # this refuses a wrong class or a NULL pointer
+                return copy_into(record, place, value, self.made.size)
         if self.plan["function_offset"] is not None and isinstance(value, (tuple, list)):
             value = PendingArguments(value, self.plan["function_offset"] - self.offset, self.plan["as_extra"])
         elif isinstance(self.made, PointerCodec):
@@ -77,8 +80,6 @@ cdef class Field:
             (<void **>staged)[0] = kept.view.address
         else:
             self.made.store(value, staged, &holder.keep)
-        if isinstance(self.made, StructCodec) and isinstance(value, Struct):
-            return copy_into(record, place, value, self.made.size)
         kept.value, kept.objects = value, holder.taken()
         with cython.critical_section(kept_table(record)):
             memcpy(place, staged, self.made.size)

@@ -212,7 +212,7 @@ cdef dict kept_table(Struct record):
     cdef Struct root = root_of(record)
     # Once there is a table, the root is not locked: waiting for it would suspend a critical section on the table.
     if root._kept is None:
-        table = {}
+        table = {}  # allocating can let another thread run, so it must not come between the check and the store
         with cython.critical_section(root):
             if root._kept is None:
                 root._kept = table
@@ -231,8 +231,8 @@ cdef Kept kept_at(Struct record, void *field):
     return kept if kept is not None and memcmp(field, &kept.view.address, sizeof(void *)) == 0 else None
 
 
-# Another thread can run within a critical section if its own waits for a lock, runs a finalizer or, before Python 3.12,
-# allocates a container. The sections below therefore list the entries first, and then only copy bytes and entries.
+# A thread in a critical section still lets other threads run when it waits for a lock, runs a finalizer or, before
+# Python 3.12, allocates a container. The sections below therefore list the entries first, and then only copy.
 cdef Struct snapshot_of(Struct record):
     """A copy that keeps alive just what its own bytes point to, even if another thread is setting a field."""
     cdef Struct copy = new_struct(type(record), NULL)
